@@ -1,0 +1,1 @@
+"""The flow, the readers, the service, digests, the review pages and the command line."""

@@ -1,0 +1,1 @@
+"""Readers propose values with quotes. They decide nothing."""

@@ -1,0 +1,3 @@
+"""Settings, document schemas and word lists."""
+
+VERSION = "0.1.0"

@@ -1,0 +1,1 @@
+"""The outside world: mailboxes, file formats, the model, SMTP and ERPs."""
