@@ -1,16 +1,44 @@
 """Outgoing mail: the SMTP server and the review digest."""
 
-from pydantic import PositiveInt
+import re
+from email.utils import parseaddr
+from typing import Annotated
 
-from config.settings.base import CommaList, Group, Security
+from pydantic import AfterValidator, Field, PositiveInt, field_validator
+
+from config.cron import triggers
+from config.settings.base import CommaList, Group
+from config.settings.mailbox import AnyCaseSecurity, MailServer
 
 
-class SmtpSettings(Group):
-    host: str
-    port: PositiveInt | None = None
-    security: Security = "starttls"
-    sender: str
+def _mail_address(text: str) -> str:
+    if not (text.isprintable() and re.fullmatch(r"[^\s@;]+@[^\s@;]+", parseaddr(text)[1])):
+        raise ValueError("not a mail address (separate several with commas)")
+    return text
+
+
+class SmtpSettings(MailServer):
+    security: AnyCaseSecurity = "starttls"
+    sender: Annotated[str, AfterValidator(_mail_address)]
+    username: str | None = Field(default=None, description="Default: the sender's address.")
+
+    @property
+    def address(self) -> tuple[str, int]:
+        return self.host, self.port or {"tls": 465, "starttls": 587, "none": 25}[self.security]
+
+    @property
+    def sender_address(self) -> str:
+        return parseaddr(self.sender)[1]
 
 
 class DigestSettings(Group):
-    to: CommaList = []
+    to: Annotated[CommaList, AfterValidator(lambda addresses: [_mail_address(text) for text in addresses])] = []
+    cron: str = Field(default="0 8,14 * * mon-fri", description="When digests go out, in your time zone.")
+    due_days: PositiveInt = Field(default=3, description="A quote is due soon this many days before its deadline.")
+    alert_after: PositiveInt = Field(default=3, description="Failures in a row before an alert.")
+
+    @field_validator("cron")
+    @classmethod
+    def _is_cron(cls, cron: str) -> str:
+        triggers(cron, "UTC")
+        return cron
