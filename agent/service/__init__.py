@@ -1,0 +1,1 @@
+"""The steps that run unattended, and what schedules them."""

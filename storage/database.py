@@ -1,0 +1,114 @@
+"""Opens SQLite or PostgreSQL, and brings its tables up to date."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError, ProgrammingError
+from sqlalchemy.orm import Session
+
+from config.errors import ServiceError, SettingsError
+from storage import migrations
+
+
+class DatabaseDown(ServiceError):
+    """The database is unreachable, full, locked or damaged."""
+
+
+class Database:
+    """Thread-safe. Loaded rows stay readable after their session ends."""
+
+    def __init__(self, url: str) -> None:
+        self.url = _parse(url)
+        self.is_sqlite = self.url.get_backend_name() == "sqlite"
+        self.engine = _sqlite(self.url) if self.is_sqlite else _postgresql(self.url)
+        try:
+            with self.reading() as session:
+                current = migrations.is_current(session.connection())
+            if not current:
+                with self.transaction() as session:
+                    migrations.upgrade(session.connection())
+        except BaseException:
+            self.close()
+            raise
+
+    @contextmanager
+    def transaction(self) -> Iterator[Session]:
+        """Commits at the end, or rolls back on an error.
+
+        On SQLite it holds the one write lock from the start: keep it short, call no outside service in it,
+        and open no second one inside it.
+        """
+        with self._session("BEGIN IMMEDIATE") as session:
+            yield session
+            session.commit()
+
+    @contextmanager
+    def reading(self) -> Iterator[Session]:
+        """Waits for no writer, and commits nothing."""
+        with self._session("BEGIN") as session:
+            yield session
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+    @contextmanager
+    def _session(self, begin: str) -> Iterator[Session]:
+        try:
+            with Session(self.engine, expire_on_commit=False) as session:
+                if self.is_sqlite:
+                    session.connection().exec_driver_sql(begin)
+                yield session
+        except (IntegrityError, ProgrammingError):
+            raise
+        except DBAPIError as error:
+            cause = str(error.orig).strip().partition("\n")[0]
+            raise DatabaseDown(f"The database {self.url.database} cannot be used: {cause}.") from error
+
+
+def upsert(session: Session | Connection, table: Any) -> sqlite.Insert | postgresql.Insert:
+    """An INSERT with `on_conflict_do_nothing` and `on_conflict_do_update`, for either database."""
+    dialect = session.get_bind().dialect if isinstance(session, Session) else session.dialect
+    return sqlite.insert(table) if dialect.name == "sqlite" else postgresql.insert(table)
+
+
+def _parse(text: str) -> URL:
+    try:
+        url = make_url(text)
+    except (ArgumentError, ValueError) as error:
+        raise SettingsError("Bad setting database_url: not a database URL.") from error
+    if url.get_backend_name() in ("postgres", "postgresql"):
+        return url.set(drivername="postgresql+psycopg")
+    if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
+        raise SettingsError("Bad setting database_url: use sqlite:///FILE or postgresql://USER@HOST/NAME.")
+    return url.set(drivername="sqlite")
+
+
+def _sqlite(url: URL) -> Engine:
+    path = Path(str(url.database))
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not path.exists():
+            path.touch(mode=0o600)
+    except OSError as error:
+        raise DatabaseDown(f"Cannot create {path}: {error.strerror}.") from error
+    options = {"timeout": 60, "isolation_level": None}
+    engine = create_engine(url, connect_args=options, hide_parameters=True, max_overflow=-1)
+
+    @event.listens_for(engine, "connect")
+    def prepare(connection: Any, _: object) -> None:
+        for pragma in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON", "secure_delete = ON"):
+            connection.execute(f"PRAGMA {pragma}")
+
+    return engine
+
+
+def _postgresql(url: URL) -> Engine:
+    options = {"connect_timeout": 10}
+    try:
+        return create_engine(url, connect_args=options, hide_parameters=True, pool_pre_ping=True, max_overflow=40)
+    except ImportError as error:
+        raise SettingsError("PostgreSQL needs the extra: pip install 'quoteproof[postgres]'.") from error

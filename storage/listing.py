@@ -1,0 +1,97 @@
+"""Lists and counts for pages, digests and the command line. A page costs the same however much is stored."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import NamedTuple
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session, undefer
+
+from rules.record import Result
+from storage import records, search
+from storage.models.mail import Message, Stage
+from storage.models.records import CLEARED, Record, State
+
+CURRENT = (*CLEARED, State.REVIEW)  # The latest version of everything that is our business.
+
+
+@dataclass(frozen=True)
+class Page:
+    rows: Sequence[Record]
+    more: bool
+
+
+class Activity(NamedTuple):
+    received_at: datetime
+    kind: str
+    route: str
+    state: str
+    reason_code: str | None
+    decided_at: datetime | None
+
+
+def page(
+    session: Session,
+    states: Sequence[str] = (),
+    *,
+    kind: str | None = None,
+    reason_code: str | None = None,
+    query: str = "",
+    number: int = 1,
+    size: int = 50,
+) -> Page:
+    """The review queue comes most urgent first; other lists, and every search, newest first.
+
+    Shipments with their latest dates are `page(session, CURRENT, kind="shipping")`.
+    """
+    rows = select(Record)
+    if states:
+        rows = rows.where(Record.state.in_(states))
+    if kind:
+        rows = rows.where(Record.kind == kind)
+    if reason_code:
+        rows = rows.where(Record.reason_code == reason_code)
+    if query.strip():
+        rows = rows.join(search.INDEX, search.INDEX.c.rowid == Record.id).where(search.matches(session, query))
+        rows = rows.order_by(search.INDEX.c.rowid.desc())
+    elif list(states) == [State.REVIEW]:
+        rows = rows.order_by(Record.urgency, Record.id)
+    else:
+        rows = rows.order_by(Record.id.desc())
+    found = session.scalars(rows.offset((min(max(number, 1), 10**6) - 1) * size).limit(size + 1)).all()
+    return Page(found[:size], len(found) > size)
+
+
+def counts(session: Session, cap: int | None = None) -> dict[str, int]:
+    """Records by state, and mail that is "waiting", "working" or "failed". With a cap, counting stops there."""
+    sets = {state.value: select(Record.state).where(Record.state == state) for state in State}
+    sets |= {stage.value: select(Message.stage).where(Message.stage == stage) for stage in Stage if stage != Stage.DONE}
+    totals = (select(func.count()).select_from(rows.limit(cap).subquery()).scalar_subquery() for rows in sets.values())
+    return dict(zip(sets, session.execute(select(*totals)).one(), strict=True))
+
+
+def unread(session: Session, stages: Sequence[str] = (Stage.FAILED,), number: int = 1, size: int = 50) -> list[Message]:
+    """Mail without a record, newest first, each with its `cause`."""
+    rows = select(Message).where(Message.stage.in_(stages)).order_by(Message.id.desc())
+    return list(session.scalars(rows.offset((max(number, 1) - 1) * size).limit(size)))
+
+
+def due_between(session: Session, first: date, last: date) -> Sequence[Record]:
+    """Current requests whose quote is due on these days, soonest first."""
+    rows = select(Record).where(Record.respond_by.between(first, last), Record.state.in_(CURRENT))
+    return session.scalars(rows.order_by(Record.respond_by, Record.id)).all()
+
+
+def activity(session: Session, since: datetime) -> Iterator[Activity]:
+    """One light row for each record received since then, for plots and counts."""
+    rows = select(*(getattr(Record, name) for name in Activity._fields)).where(Record.received_at >= since)
+    return (Activity(*row) for row in session.execute(rows))
+
+
+def everything(session: Session) -> Iterator[tuple[Message, Record | None, Result | None]]:
+    """Every stored mail, oldest first, with its corrected result if it has one, in flat memory."""
+    rows = select(Message, Record).outerjoin(Record).order_by(Message.id)
+    rows = rows.options(undefer(Record.machine_json), undefer(Record.corrected_json))
+    for mail, record in session.execute(rows, execution_options={"yield_per": 100}):
+        yield mail, record, record and records.result(record)

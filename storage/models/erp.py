@@ -1,0 +1,1 @@
+"""The outbox, and what is known of the ERP."""
