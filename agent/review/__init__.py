@@ -1,0 +1,1 @@
+"""What reviewers do, shared by the pages, the API and the terminal."""
