@@ -46,7 +46,7 @@ class Provenance:
             "hashes": {
                 "raw": hashing.of_bytes(job.raw),
                 "text": hashing.of_data([[part.id, part.text] for part in job.document.parts]),
-                "prompt": hashing.of_data(sorted({answer["prompt"] for answer in job.answers})) if calls else None,
+                "prompt": hashing.of_data(sorted({a["prompt"] for a in job.answers if a["calls"]})) if calls else None,
                 **self._of_kind.get(job.verdict.kind, self._of_other),
             },
             "calls": calls,
