@@ -5,7 +5,7 @@ Cron counts from Sunday as 0 or 7, and is content with either.
 """
 
 import re
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 WEEKDAYS = ("sun", "mon", "tue", "wed", "thu", "fri", "sat")
@@ -24,8 +24,14 @@ def triggers(cron: str, zone: str) -> list[Any]:
 
 def next_time(cron: str, zone: str, after: datetime) -> datetime | None:
     """The first time that the line names after this one, in UTC."""
-    times = [trigger.get_next_fire_time(after, datetime.max.replace(tzinfo=UTC)) for trigger in triggers(cron, zone)]
-    return min((time.astimezone(UTC) for time in times if time), default=None)
+    times: list[datetime] = []
+    for trigger in triggers(cron, zone):
+        time = after
+        while time := trigger.get_next_fire_time(None, time.astimezone(UTC) + timedelta(microseconds=1)):
+            if not time.fold:  # The hour that autumn's clock change repeats counts once.
+                times.append(time.astimezone(UTC))
+                break
+    return min(times, default=None)
 
 
 def _weekdays(text: str) -> str:

@@ -14,6 +14,7 @@ from imapclient import IMAPClient
 from imapclient.exceptions import CapabilityError, IMAPClientAbortError, IMAPClientError, LoginError
 
 from config import VERSION
+from config.errors import ServiceError
 from config.settings.mailbox import MailboxSettings
 from connectors.network import Fault, connection_fault, one_line, tls_context
 from connectors.oauth import access_token
@@ -202,8 +203,8 @@ class Mailbox:
                 with suppress(IMAPClientError):
                     client.id_({"name": "Quoteproof", "version": VERSION})
             if self._selected and self._select(client, self._selected[0])[b"UIDVALIDITY"] != self._selected[1]:
-                message = f"The folder {self._selected[0]} was renumbered while it was being read."
-                raise Fault(message, "Nothing: the next poll reads it again.", permanent=True)
+                # No Fault, which would be retried with the old UIDs. The next poll starts over.
+                raise ServiceError(f"The folder {self._selected[0]} was renumbered while it was being read.")
         except BaseException:
             self._drop()
             raise

@@ -15,12 +15,18 @@ class Fault(ServiceError):
         self.mend = mend
 
 
+class Untrusted(Fault):
+    """The server's certificate could not be verified."""
+
+
 def tls_context(ca_file: Path | None) -> ssl.SSLContext:
     try:
         return ssl.create_default_context(cafile=ca_file and ca_file.expanduser())
     except OSError as error:
         message = f"Cannot read certificates from {ca_file}: {error.strerror}."
-        raise Fault(message, "Point ca_file at your authority's certificate, in PEM form.", permanent=True) from error
+        raise Untrusted(
+            message, "Point ca_file at your authority's certificate, in PEM form.", permanent=True
+        ) from error
 
 
 def one_line(said: object) -> str:
@@ -36,7 +42,7 @@ def connection_fault(address: tuple[str, int], error: Exception) -> Fault:
         case ssl.SSLCertVerificationError():
             message = f"The certificate of {host} is not trusted: {one_line(error.verify_message)}."
             mend = "Use the host name that is on the certificate. For a private authority, set ca_file."
-            return Fault(message, mend, permanent=True)
+            return Untrusted(message, mend, permanent=True)
         case ssl.SSLError(reason="WRONG_VERSION_NUMBER" | "RECORD_LAYER_FAILURE"):
             return Fault(f"{host}:{port} does not speak TLS.", pairing, permanent=True)
         case socket.gaierror() | UnicodeError():

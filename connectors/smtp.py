@@ -32,9 +32,9 @@ def send(smtp: SmtpSettings, data_dir: Path, message: EmailMessage) -> None:
 def check(smtp: SmtpSettings, data_dir: Path, recipients: list[str]) -> None:
     """Log in and offer the sender and recipients, but send nothing."""
     with _session(smtp, data_dir) as server:
-        code, said = server.mail(smtp.sender_address)
+        code, said = server.mail(smtp.sender)
         if code != 250:
-            raise smtplib.SMTPSenderRefused(code, said, smtp.sender_address)
+            raise smtplib.SMTPSenderRefused(code, said, smtp.sender)
         if refused := {address: answer for address in recipients if (answer := server.rcpt(address))[0] >= 300}:
             raise smtplib.SMTPRecipientsRefused(refused)
 
@@ -61,7 +61,7 @@ def _open(smtp: SmtpSettings) -> smtplib.SMTP:
 
 
 def _log_in(server: smtplib.SMTP, smtp: SmtpSettings, data_dir: Path) -> None:
-    user = smtp.username or smtp.sender_address
+    user = smtp.login
     if smtp.oauth:
         proof = f"user={user}\1auth=Bearer {access_token(smtp.oauth, user, data_dir, smtp.timeout_seconds)}\1\1"
         # A challenge that holds text reports a refusal, and wants an empty answer.

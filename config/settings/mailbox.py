@@ -38,6 +38,10 @@ class MailboxSettings(MailServer):
         return self.host, self.port or (993 if self.security == "tls" else 143)
 
     @property
+    def login(self) -> str:
+        return self.username
+
+    @property
     def key(self) -> str:
         """Names this mailbox in storage, logs and health reports."""
         return f"{self.username} at {self.host}"

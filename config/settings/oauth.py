@@ -25,10 +25,17 @@ class MicrosoftSettings(Group):
             raise ValueError("client_secret needs tenant, the directory ID of your organisation")
         return self
 
+    def signer(self, username: str) -> str:
+        """Whose tokens open this mailbox."""
+        return self.client_id if self.client_secret else self.account or username
+
 
 class GoogleSettings(Group):
     provider: Literal["google"]
     client_file: Path = Field(description="The JSON file of a desktop OAuth client, or of a service account.")
+
+    def signer(self, username: str) -> str:
+        return username
 
 
 OAuthSettings = Annotated[MicrosoftSettings | GoogleSettings, Field(discriminator="provider")]

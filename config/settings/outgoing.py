@@ -12,9 +12,10 @@ from config.settings.mailbox import AnyCaseSecurity, MailServer
 
 
 def _mail_address(text: str) -> str:
-    if not (text.isprintable() and re.fullmatch(r"[^\s@;]+@[^\s@;]+", parseaddr(text)[1])):
+    address = parseaddr(text)[1]
+    if text.count("@") != 1 or not re.fullmatch(r"[!-~]+@[!-~]+", address):
         raise ValueError("not a mail address (separate several with commas)")
-    return text
+    return address
 
 
 class SmtpSettings(MailServer):
@@ -27,8 +28,8 @@ class SmtpSettings(MailServer):
         return self.host, self.port or {"tls": 465, "starttls": 587, "none": 25}[self.security]
 
     @property
-    def sender_address(self) -> str:
-        return parseaddr(self.sender)[1]
+    def login(self) -> str:
+        return self.username or self.sender
 
 
 class DigestSettings(Group):

@@ -1,6 +1,7 @@
 """Gmail tokens, through google-auth: for a person who signed in once, or for a Workspace service account."""
 
 import json
+import webbrowser
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -10,7 +11,7 @@ import requests
 from google.auth.exceptions import RefreshError, TransportError
 from google.auth.transport.requests import Request
 from google.oauth2 import credentials, service_account
-from google_auth_oauthlib.flow import InstalledAppFlow
+from google_auth_oauthlib.flow import InstalledAppFlow, WSGITimeoutError
 from oauthlib.oauth2 import OAuth2Error
 
 from config.settings.oauth import GoogleSettings
@@ -59,16 +60,24 @@ def sign_in(oauth: GoogleSettings, username: str, data_dir: Path, timeout: float
             grant = flow.run_local_server(
                 host="127.0.0.1",
                 port=0,
+                open_browser=_has_browser(),
                 timeout_seconds=BROWSER_SECONDS,
                 authorization_prompt_message="If none opens, visit {url}",
                 success_message="You may close this window and return to Quoteproof.",
                 login_hint=username,
                 prompt="consent",  # Without it, a second sign-in gets no refresh token.
             )
-    # The library reports a browser that never came back as an AttributeError, and a withheld scope as a Warning.
-    except (OAuth2Error, requests.RequestException, AttributeError, Warning) as error:
+    # oauthlib raises a Warning when the person withholds the scope.
+    except (OAuth2Error, requests.RequestException, WSGITimeoutError, Warning) as error:
         raise signed_out(username, f"did not finish signing in ({one_line(error)})") from error
     write_private(token_path(data_dir, "google", username), grant.to_json())
+
+
+def _has_browser() -> bool:
+    try:
+        return bool(webbrowser.get())
+    except webbrowser.Error:
+        return False
 
 
 def _client(oauth: GoogleSettings) -> dict[str, Any]:

@@ -16,7 +16,7 @@ MEND = "Check tenant, client_id and client_secret (secrets expire), and the app'
 
 
 def access_token(oauth: MicrosoftSettings, username: str, data_dir: Path, timeout: float) -> str:
-    account = oauth.account or username
+    account = oauth.signer(username)
     with _application(oauth, account, data_dir, timeout) as app:
         if oauth.client_secret:
             return _token(
@@ -36,7 +36,7 @@ def sign_in(
     oauth: MicrosoftSettings, username: str, data_dir: Path, timeout: float, say: Callable[[str], None]
 ) -> None:
     """The device-code flow, which also works on a server with no browser."""
-    account = oauth.account or username
+    account = oauth.signer(username)
     if oauth.client_secret:
         access_token(oauth, username, data_dir, timeout)
         return
@@ -52,7 +52,7 @@ def sign_in(
 def _application(
     oauth: MicrosoftSettings, account: str, data_dir: Path, timeout: float, *, fresh: bool = False
 ) -> Iterator[Any]:
-    path = token_path(data_dir, "microsoft", oauth.client_id if oauth.client_secret else account)
+    path = token_path(data_dir, "microsoft", account)
     cache = msal.SerializableTokenCache()
     if not fresh:
         with suppress(FileNotFoundError, ValueError):  # A damaged file is as good as no sign-in.

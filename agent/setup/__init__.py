@@ -1,0 +1,1 @@
+"""Setting Quoteproof up, and finding out what is wrong with a set-up."""
