@@ -73,7 +73,7 @@ def counts(session: Session, cap: int | None = None) -> dict[str, int]:
 
 def unread(session: Session, stages: Sequence[str] = (Stage.FAILED,), number: int = 1, size: int = 50) -> list[Message]:
     """Mail without a record, newest first, each with its `cause`."""
-    rows = select(Message).where(Message.stage.in_(stages)).order_by(Message.id.desc())
+    rows = select(Message).where(Message.stage.in_(stages)).order_by(Message.ordered_at.desc(), Message.id.desc())
     return list(session.scalars(rows.offset((max(number, 1) - 1) * size).limit(size)))
 
 

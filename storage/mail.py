@@ -2,11 +2,11 @@
 
 import hashlib
 import re
-from datetime import datetime
+from datetime import date, datetime
 from functools import cache
 from typing import Any
 
-from sqlalchemy import Dialect, Executable, insert, select
+from sqlalchemy import Dialect, Executable, delete, insert, select
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import Session
 
@@ -40,8 +40,13 @@ def store(
     received_at: datetime | None = None,
     cause: str | None = None,
 ) -> int | None:
-    """The new mail's id, or None if it is stored already. With a `cause` it is kept as failed."""
+    """The new mail's id, or None if it is stored already. A `cause` says why `raw` is only its headers.
+
+    Mail from a file has no `received_at`, and takes its place in the order from its own date.
+    """
     moment = now()
+    sent_at = envelope.date if envelope.date and 1970 < envelope.date.year < 9000 else None
+    ordered_at = received_at or sent_at or moment
     row = {
         "fingerprint": fingerprint(raw),
         "sha256": hashlib.sha256(raw).hexdigest(),
@@ -50,12 +55,17 @@ def store(
         "message_id": envelope.message_id and envelope.message_id[:1000],
         "sender": envelope.sender.email[:320],
         "subject": envelope.subject[:500],
-        "received_at": received_at or moment,
+        "sender_domain": envelope.sender.domain[:255],
+        "sent_at": sent_at,
+        "received_at": min(ordered_at, moment),
+        "ordered_at": ordered_at,
         "stored_at": moment,
         "due_at": moment,
         "stage": Stage.FAILED if cause else Stage.WAITING,
         "attempts": 0,
+        "refusals": 0,
         "cause": cause,
+        "partial": bool(cause),
     }
     connection = session.connection()
     message_id: int | None = connection.scalar(_insert_new(type(connection.dialect)), row)
@@ -79,11 +89,17 @@ def answers(session: Session, message_id: int) -> Any:
     return session.scalar(select(Answers.answers).where(Answers.id == message_id))
 
 
+def keep_answers(session: Session, message_id: int, said: Any) -> None:
+    session.execute(upsert(session, Answers).values(id=message_id, answers=said).on_conflict_do_nothing())
+
+
 def retry(session: Session, message_id: int, actor: str) -> None:
     """Let failed mail wait again. `agent.service.processing.process(desk, id)` reads it at once."""
     mail = records.message(session, message_id)
     if mail.stage != Stage.FAILED:
         raise records.Conflict(f"Mail {message_id} has not failed.")
+    if mail.partial:
+        raise records.Conflict(f"Only the headers of mail {message_id} are stored. Save it as a file and ingest that.")
     _requeue(mail)
     audit.log(session, "retried", message_id, actor)
 
@@ -95,6 +111,7 @@ def rescue(session: Session, message_id: int, kind: str, actor: str) -> None:
         raise records.Conflict(f"Mail {message_id} is not ignored.")
     mail = records.message(session, message_id)
     _requeue(mail)
+    session.execute(delete(Answers).where(Answers.id == message_id))
     mail.forced_kind = kind
     audit.log(session, "rescued", message_id, actor, kind=kind)
 
@@ -102,16 +119,17 @@ def rescue(session: Session, message_id: int, kind: str, actor: str) -> None:
 def _requeue(mail: Message) -> None:
     if mail.purged_at:
         raise records.Conflict(f"The content of mail {mail.id} has been deleted.")
-    mail.stage, mail.attempts, mail.due_at, mail.cause = Stage.WAITING, 0, now(), None
+    mail.stage, mail.due_at, mail.cause = Stage.WAITING, now(), None
+    mail.attempts = mail.refusals = 0
 
 
-def cursor(session: Session, mailbox: str, folder: str) -> tuple[int, int] | None:
-    """UIDVALIDITY and the last UID stored."""
+def cursor(session: Session, mailbox: str, folder: str) -> tuple[int, int, date | None] | None:
+    """UIDVALIDITY, the last UID stored, and the day that the first connection went back to."""
     position = session.get(Position, (mailbox, folder))
-    return (position.uidvalidity, position.uid) if position else None
+    return (position.uidvalidity, position.uid, position.since) if position else None
 
 
-def move_cursor(session: Session, mailbox: str, folder: str, uidvalidity: int, uid: int) -> None:
-    place = {"uidvalidity": uidvalidity, "uid": uid}
+def move_cursor(session: Session, mailbox: str, folder: str, uidvalidity: int, uid: int, since: date | None) -> None:
+    place = {"uidvalidity": uidvalidity, "uid": uid, "since": since}
     row = upsert(session, Position).values(mailbox=mailbox, folder=folder, **place)
     session.execute(row.on_conflict_do_update(index_elements=["mailbox", "folder"], set_=place))

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 from typing import Any
 
-from sqlalchemy import insert, select
+from sqlalchemy import delete, func, insert, select
 from sqlalchemy.orm import Session
 
 from config.errors import QuoteproofError
@@ -16,6 +16,7 @@ from rules.document import Document
 from rules.reasons import headline
 from rules.record import Result, Route
 from storage import audit, search
+from storage.claims import Claim
 from storage.models.base import now
 from storage.models.mail import Message, Parsed
 from storage.models.records import Record, State
@@ -78,25 +79,29 @@ def document(session: Session, record_id: int) -> Document | None:
 
 def versions(session: Session, record: Record) -> Sequence[Record]:
     """All versions of its request, oldest first."""
-    return session.scalars(select(Record).where(Record.request_id == record.request_id).order_by(Record.id)).all()
+    return session.scalars(select(Record).where(Record.request_id == record.request_id).order_by(Record.number)).all()
 
 
-def create(session: Session, mail: Message, parsed: Document, read: Result, earlier: Record | None = None) -> Record:
-    """Store the machine's result. `earlier` is the request's latest version, which this one supersedes."""
-    record = Record(
-        id=mail.id,
-        request_id=earlier.request_id if earlier else mail.id,
-        earlier_id=earlier.id if earlier else None,
-        received_at=mail.received_at,
-        sender=parsed.author.email[:320],
-        sender_domain=parsed.sender.domain[:255],
-        subject=parsed.subject[:500],
-        corrected_json=None,
-    )
+def create(
+    session: Session, mail: Message | Claim, parsed: Document, read: Result, earlier: Record | None = None
+) -> Record:
+    """Store the machine's result, as the next version of `earlier`'s request if there is one."""
+    record = session.get(Record, mail.id) if mail.forced_kind else None
+    if record:
+        session.execute(delete(Parsed).where(Parsed.id == mail.id))
+        search.remove(session, [mail.id])
+    record = record or Record(id=mail.id)
+    with session.no_autoflush:
+        record.request_id, record.number, record.earlier_id = mail.id, 1, None
+        if earlier:
+            last = select(func.max(Record.number)).where(Record.request_id == earlier.request_id)
+            record.request_id, record.earlier_id = earlier.request_id, earlier.id
+            record.number = session.execute(last).scalar_one() + 1
+            _supersede(session, earlier, mail.id)
+    record.received_at, record.subject, record.corrected_json = mail.received_at, parsed.subject[:500], None
+    record.sender, record.sender_domain = parsed.author.email[:320], parsed.sender.domain[:255]
     _take(record, read)
     session.add(record)
-    if earlier:
-        supersede(session, earlier, record.id)
     session.flush()
     session.connection().execute(_INSERT_DOCUMENT, {"id": mail.id, "compressed": zlib.compress(parsed.to_json(), 1)})
     search.add(session, record.id, read, record.sender, record.subject, parsed.author.name[:200])
@@ -104,7 +109,7 @@ def create(session: Session, mail: Message, parsed: Document, read: Result, earl
     return record
 
 
-def supersede(session: Session, record: Record, by: int) -> None:
+def _supersede(session: Session, record: Record, by: int) -> None:
     if record.state not in (State.SUPERSEDED, State.REJECTED):
         record.superseded_from, record.state = record.state, State.SUPERSEDED
         audit.log(session, "superseded", record.id, by=by)

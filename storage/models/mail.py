@@ -1,6 +1,6 @@
 """Mail as it came, and how far the work on it is."""
 
-from datetime import datetime
+from datetime import date, datetime
 from enum import StrEnum
 from typing import Any
 
@@ -21,20 +21,26 @@ class Message(Base):
     """One mail. Its id is also its record's, and the only id that users see."""
 
     __tablename__ = "messages"
-    __table_args__ = (Index(None, "stage", "id"), Index(None, "purged_at", "stored_at"))
+    __table_args__ = (Index(None, "stage", "ordered_at", "id"), Index(None, "purged_at", "stored_at"))
 
     id: Mapped[int] = mapped_column(primary_key=True)
     fingerprint: Mapped[str] = mapped_column(unique=True)  # The same for every delivery of one mail.
     sha256: Mapped[str]
     size: Mapped[int] = mapped_column(BigInteger)
+    partial: Mapped[bool]  # Only its headers could be fetched.
     source: Mapped[str]  # The name that the parser is given: a file name, or a mailbox, folder and UID.
     message_id: Mapped[str | None]
     sender: Mapped[str]
+    sender_domain: Mapped[str]
     subject: Mapped[str]
+    sent_at: Mapped[datetime | None]
     received_at: Mapped[datetime]
+    ordered_at: Mapped[datetime]  # Mail is read in this order: by arrival in a mailbox, or by the date of a file.
     stored_at: Mapped[datetime]
     stage: Mapped[str]
-    attempts: Mapped[int]
+    attempts: Mapped[int]  # Claims that never came to an end, counted when they begin.
+    refusals: Mapped[int]  # How often the model failed on this mail while it answered others.
+    after_id: Mapped[int | None]  # An older mail, perhaps of its thread, that has to be read first.
     due_at: Mapped[datetime]  # When waiting mail is tried next.
     worker: Mapped[str | None]  # Who holds the claim.
     cause: Mapped[str | None]  # Why it failed or waits.
@@ -79,3 +85,4 @@ class Position(Base):
     folder: Mapped[str] = mapped_column(primary_key=True)
     uidvalidity: Mapped[int] = mapped_column(BigInteger)
     uid: Mapped[int] = mapped_column(BigInteger)
+    since: Mapped[date | None]

@@ -29,10 +29,12 @@ class Record(Base):
         Index(None, "state", "urgency", "id"),
         Index(None, "state", "id"),
         Index(None, "kind", "state", "id"),
+        Index(None, "request_id", "number", unique=True),
     )
 
     id: Mapped[int] = mapped_column(ForeignKey("messages.id"), primary_key=True)
-    request_id: Mapped[int] = mapped_column(index=True)  # The id of the request's first version.
+    request_id: Mapped[int]  # The id of the request's first version.
+    number: Mapped[int]  # Its place among the request's versions, from 1.
     earlier_id: Mapped[int | None]  # The version that this one follows.
     state: Mapped[str]
     superseded_from: Mapped[str | None]  # Its state until a later version came.
@@ -64,10 +66,10 @@ class Record(Base):
 
 
 class Link(Base):
-    """A hashed key by which a later mail finds this one."""
+    """A hashed key by which a later mail finds the last record that had it."""
 
     __tablename__ = "links"
     __table_args__ = {"sqlite_with_rowid": False}
 
     key: Mapped[str] = mapped_column(primary_key=True)
-    record_id: Mapped[int] = mapped_column(primary_key=True)
+    record_id: Mapped[int]

@@ -73,4 +73,6 @@ def store(desk, read, *, sender="ines@nordwind.example", subject="RFQ", earlier=
 def store_failed(desk, cause="The parser stopped.", subject="RFQ"):
     raw = f"Message-ID: {make_msgid(domain='nordwind.example')}\nSubject: {subject}\n\nHello".encode()
     with desk.database.transaction() as session:
-        return mail.store(session, raw, "mail.eml", Document(subject=subject), cause=cause)
+        stored = records.message(session, mail.store(session, raw, "mail.eml", Document(subject=subject)))
+        stored.stage, stored.cause = Stage.FAILED, cause
+        return stored.id

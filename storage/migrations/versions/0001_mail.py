@@ -21,8 +21,8 @@ def _message_id() -> sa.Column[int]:
     return sa.Column("id", sa.Integer, sa.ForeignKey("messages.id"), primary_key=True)
 
 
-def _index(table: str, *columns: str) -> None:
-    op.create_index(f"ix_{table}_{'_'.join(columns)}", table, list(columns))
+def _index(table: str, *columns: str, unique: bool = False) -> None:
+    op.create_index(f"ix_{table}_{'_'.join(columns)}", table, list(columns), unique=unique)
 
 
 def upgrade() -> None:
@@ -41,11 +41,13 @@ def _mail() -> None:
         sa.Column("id", sa.Integer, primary_key=True),
         *_required(fingerprint=sa.Text, sha256=sa.Text, size=sa.BigInteger, source=sa.Text, sender=sa.Text),
         *_required(subject=sa.Text, received_at=sa.DateTime, stored_at=sa.DateTime, stage=sa.Text),
-        *_required(attempts=sa.Integer, due_at=sa.DateTime),
+        *_required(sender_domain=sa.Text, ordered_at=sa.DateTime, due_at=sa.DateTime),
+        *_required(attempts=sa.Integer, refusals=sa.Integer, partial=sa.Boolean),
+        *_optional(sent_at=sa.DateTime, after_id=sa.Integer),
         *_optional(message_id=sa.Text, worker=sa.Text, cause=sa.Text, forced_kind=sa.Text, purged_at=sa.DateTime),
         sa.UniqueConstraint("fingerprint"),
     )
-    _index("messages", "stage", "id")
+    _index("messages", "stage", "ordered_at", "id")
     _index("messages", "purged_at", "stored_at")
     op.create_table("originals", _message_id(), *_required(raw=sa.LargeBinary))
     op.create_table("documents", _message_id(), *_required(compressed=sa.LargeBinary))
@@ -53,6 +55,7 @@ def _mail() -> None:
     op.create_table(
         "cursors",
         *_required(mailbox=sa.Text, folder=sa.Text, uidvalidity=sa.BigInteger, uid=sa.BigInteger),
+        *_optional(since=sa.Date),
         sa.PrimaryKeyConstraint("mailbox", "folder"),
     )
 
@@ -63,7 +66,7 @@ def _records() -> None:
         _message_id(),
         *_required(request_id=sa.Integer, state=sa.Text, version=sa.Integer, kind=sa.Text, intent=sa.Text),
         *_required(route=sa.Text, reason=sa.Text, received_at=sa.DateTime, urgency=sa.Date, sender=sa.Text),
-        *_required(sender_domain=sa.Text, subject=sa.Text, lines=sa.Integer),
+        *_required(sender_domain=sa.Text, subject=sa.Text, lines=sa.Integer, number=sa.Integer),
         *_optional(earlier_id=sa.Integer, superseded_from=sa.Text, decided_at=sa.DateTime, decided_by=sa.Text),
         *_optional(reason_code=sa.Text, buyer=sa.Text, reference=sa.Text, respond_by=sa.Date, etd=sa.Date, eta=sa.Date),
         # Last, so that SQLite reads a list's columns without walking through them.
@@ -73,12 +76,13 @@ def _records() -> None:
     _index("records", "state", "urgency", "id")
     _index("records", "state", "id")
     _index("records", "kind", "state", "id")
-    for column in ("request_id", "received_at", "respond_by"):
-        _index("records", column)
+    _index("records", "request_id", "number", unique=True)
+    _index("records", "received_at")
+    _index("records", "respond_by")
     op.create_table(
         "links",
         *_required(key=sa.Text, record_id=sa.Integer),
-        sa.PrimaryKeyConstraint("key", "record_id"),
+        sa.PrimaryKeyConstraint("key"),
         sqlite_with_rowid=False,
     )
 

@@ -1,0 +1,154 @@
+"""Works through waiting mail. Any number of threads, processes and machines may do so at once."""
+
+import logging
+from collections import Counter
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from itertools import count
+from threading import Condition, Event
+
+from agent.service import reading
+from agent.service.desk import Desk
+from storage import claims, locks
+from storage.claims import Claim
+from storage.database import DatabaseDown
+from storage.models.mail import Stage
+
+log = logging.getLogger(__name__)
+
+Tally = Counter[str]
+
+
+def process(desk: Desk, message_id: int) -> Tally:
+    """Read one waiting mail now, unless an older mail of its thread has to go first."""
+    with _crew(desk, Event(), None) as crew:
+        crew.work(only=message_id)
+        return crew.tally
+
+
+def drain(desk: Desk, stop: Event | None = None, on_mail: Callable[[], object] | None = None) -> Tally:
+    """Read all mail that is ready. Counts it by what became of it."""
+    with desk.database.reading() as session:
+        if not claims.any_ready(session) and not claims.holders(session):
+            return Tally()
+    with _crew(desk, stop or Event(), on_mail) as crew:
+        # One at a time, so that a mail that kills the process takes no other with it again.
+        for message_id in _orphans(desk, crew.name):
+            crew.work(only=message_id)
+        # The built-in reader is bound by the processor, where threads only add to the cost.
+        crew.work_together(desk.settings.model.concurrency if desk.settings.model else 1)
+        return crew.tally
+
+
+def hasten(desk: Desk) -> None:
+    """Whoever starts the program may just have mended what mail was waiting for."""
+    with desk.database.transaction() as session:
+        claims.hasten_all(session)
+
+
+@contextmanager
+def _crew(desk: Desk, stop: Event, on_mail: Callable[[], object] | None) -> Iterator["Crew"]:
+    """Claims are made under the name of a lock, so a claim whose lock is free has lost its worker."""
+    for number in count():
+        with locks.attempt(desk.database, name := f"reader-{number}") as held:
+            if held:
+                with desk.database.transaction() as session:
+                    left = claims.recover(session, name)
+                crew = Crew(desk, name, stop, on_mail)
+                for message_id in left:
+                    crew.work(only=message_id)
+                yield crew
+                return
+
+
+def _orphans(desk: Desk, own_name: str) -> list[int]:
+    with desk.database.reading() as session:
+        names = [name for name in claims.holders(session) if name and name != own_name]
+    freed = []
+    for name in names:
+        with locks.attempt(desk.database, name) as dead:
+            if dead:
+                with desk.database.transaction() as session:
+                    freed += claims.recover(session, name)
+    return freed
+
+
+class Crew:
+    def __init__(self, desk: Desk, name: str, stop: Event, on_mail: Callable[[], object] | None) -> None:
+        self.desk, self.name, self.tally = desk, name, Tally()
+        self._stop, self._on_mail = stop, on_mail
+        self._aborted = False
+        self._busy = 0
+        self._change = Condition()
+
+    def work_together(self, threads: int) -> None:
+        if threads == 1:
+            return self.work()
+        self._busy = threads
+        with ThreadPoolExecutor(threads, "reader") as pool:
+            try:
+                for member in [pool.submit(self._stay) for _ in range(threads)]:
+                    member.result()
+            finally:
+                self._aborted = True
+        return None
+
+    def work(self, only: int | None = None) -> None:
+        """Read the mail named, or else mail after mail while any is ready."""
+        if self._stopping:
+            return
+        with self.desk.database.transaction() as session:
+            claim = claims.take(session, self.name, only)
+        while claim:
+            try:
+                claim = self._handle(claim, go_on=only is None)
+            except DatabaseDown:
+                # A full disk is not the mail's fault, so the attempt is not counted if that can still be written.
+                with suppress(DatabaseDown), self.desk.database.transaction() as session:
+                    claims.end(session, claim, Stage.WAITING, attempts=claim.attempts - 1)
+                raise
+
+    @property
+    def _stopping(self) -> bool:
+        return self._aborted or self._stop.is_set()
+
+    def _stay(self) -> None:
+        """An idle thread stays while another works, since more mail may come."""
+        while True:
+            try:
+                self.work()
+            except BaseException:
+                self._aborted = True
+                raise
+            finally:
+                with self._change:
+                    self._busy -= 1
+                    if not self._busy:
+                        self._change.notify_all()
+            with self._change:
+                if self._change.wait_for(lambda: not self._busy, timeout=0.5) or self._stopping:
+                    return
+                self._busy += 1
+
+    def _handle(self, claim: Claim, go_on: bool) -> Claim | None:
+        ending = reading.read(self.desk, claim)
+        try:
+            became, following = self._commit(ending, go_on)
+        except DatabaseDown:
+            raise
+        except Exception as error:
+            became, following = self._commit(reading.failure(claim, error), go_on)
+        if became != reading.AGAIN:
+            log.info("Mail %d: %s.", claim.id, became, extra={"mail": claim.id, "outcome": became})
+            with self._change:
+                self.tally[became] += 1
+            if self._on_mail:
+                self._on_mail()
+        return following
+
+    def _commit(self, ending: reading.Ending, go_on: bool) -> tuple[str, Claim | None]:
+        """The next claim shares the commit, so that a mail costs one write to disk."""
+        with self.desk.database.transaction() as session:
+            became = ending(session)
+            return became, claims.take(session, self.name) if go_on and not self._stopping else None

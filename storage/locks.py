@@ -1,0 +1,48 @@
+"""Named locks across processes. A lock dies with its holder, so holding one is also proof of life."""
+
+import hashlib
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from sqlalchemy import text
+
+from storage.database import Database, DatabaseDown
+
+# Lets the server notice within a minute that a holder's machine is gone.
+_KEEPALIVE = "SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 3"
+
+
+@contextmanager
+def attempt(database: Database, name: str) -> Iterator[bool]:
+    """Whether the lock was free. It never waits."""
+    key = int.from_bytes(hashlib.sha256(name.encode()).digest()[:7])
+    with (_file_lock if database.is_sqlite else _advisory_lock)(database, key) as held:
+        yield held
+
+
+@contextmanager
+def _file_lock(database: Database, key: int) -> Iterator[bool]:
+    """An open transaction on an empty SQLite file, which locks alike on every operating system."""
+    folder = Path(f"{database.url.database}-locks")
+    try:
+        folder.mkdir(exist_ok=True)
+        connection = sqlite3.connect(folder / f"{key:x}", timeout=0, isolation_level=None)
+    except (OSError, sqlite3.Error) as error:
+        raise DatabaseDown(f"Cannot write to {folder}: {error}.") from error
+    with closing(connection):
+        try:
+            connection.execute("PRAGMA journal_mode = OFF")
+            connection.execute("BEGIN IMMEDIATE")
+        except sqlite3.Error as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                raise DatabaseDown(f"Cannot write to {folder}: {error}.") from error
+        yield connection.in_transaction
+
+
+@contextmanager
+def _advisory_lock(database: Database, key: int) -> Iterator[bool]:
+    with database.reading() as session:
+        session.execute(text(_KEEPALIVE))
+        yield bool(session.scalar(text("SELECT pg_try_advisory_xact_lock(:key)"), {"key": key}))

@@ -1,0 +1,56 @@
+"""How a later mail finds the request that it follows."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sqlalchemy import bindparam, select
+from sqlalchemy.orm import Session
+
+from rules.thread import Earlier
+from storage import records
+from storage.database import upsert
+from storage.models.mail import Message
+from storage.models.records import Link, Record, State
+
+_LINKS = select(Link.key, Link.record_id).where(Link.key.in_(bindparam("keys", expanding=True)))
+_RECENT_VERSIONS = 50
+
+
+class Head(NamedTuple):
+    """The latest version of a request, as it was when it was looked up."""
+
+    id: int
+    version: int
+
+
+def head(session: Session, keys: Sequence[str]) -> Head | None:
+    """Follows the strongest key that is known."""
+    found = dict(session.connection().execute(_LINKS, {"keys": keys}).all())
+    linked = next((found[key] for key in keys if key in found), None)
+    if linked is None:
+        return None
+    request = select(Record.request_id).where(Record.id == linked).scalar_subquery()
+    latest = select(Record.id, Record.version, Message.purged_at).join(Message).where(Record.request_id == request)
+    row = session.execute(latest.order_by(Record.number.desc()).limit(1)).one()
+    return None if row.purged_at else Head(row.id, row.version)
+
+
+def earlier(session: Session, latest: Head) -> Earlier:
+    """What a follow-up is compared with: the last version that nobody rejected, with its corrections."""
+    request_id = records.get(session, latest.id).request_id
+    rows = select(Record).where(Record.request_id == request_id).order_by(Record.number.desc())
+    recent = session.scalars(rows.limit(_RECENT_VERSIONS)).all()
+    standing = next((record for record in recent if record.state != State.REJECTED), recent[0])
+    # A stranger does not become known to a thread by writing to it twice.
+    trusted = [record for record in recent if {record.state, record.superseded_from} & {"verified", "approved"}]
+    domains = frozenset(record.sender_domain for record in (records.get(session, request_id), *trusted))
+    return Earlier(standing.id, records.result(standing), domains)
+
+
+def link(session: Session, keys: Sequence[str], record_id: int, *, replace: bool = True) -> None:
+    if keys:
+        row = upsert(session, Link)
+        newest = {"record_id": row.excluded.record_id}
+        row = row.on_conflict_do_update(["key"], set_=newest) if replace else row.on_conflict_do_nothing()
+        # Sorted, so that two writers lock the same keys in the same order.
+        session.connection().execute(row, [{"key": key, "record_id": record_id} for key in sorted(set(keys))])

@@ -1,0 +1,40 @@
+"""Copies a whole installation between databases. A backup is such a copy into a SQLite file."""
+
+from collections.abc import Callable
+
+from sqlalchemy import Connection, TableClause, func, insert, select, text
+
+from config.errors import QuoteproofError
+from storage import search
+from storage.database import Database
+from storage.models.base import Base
+from storage.models.mail import Message, Original, Parsed
+
+
+def transfer(source: Database, target: Database, on_table: Callable[[str], object] = str) -> int:
+    """Copy one consistent snapshot into an empty database, all or nothing. Returns the number of mails."""
+    tables: list[TableClause] = [*Base.metadata.sorted_tables, search.INDEX]
+    with source.reading() as reader, target.transaction() as writer:
+        snapshot = reader.connection(
+            execution_options=None if source.is_sqlite else {"isolation_level": "REPEATABLE READ"}
+        )
+        connection = writer.connection()
+        if used := [table.name for table in tables if connection.execute(select(table).limit(1)).first()]:
+            raise QuoteproofError(f"The database {target.url.database} is not empty (it has {used[0]}). Use a new one.")
+        for table in tables:
+            on_table(table.name)
+            size = 4 if table.name in (Original.__tablename__, Parsed.__tablename__) else 500
+            rows = select(table).order_by(*table.primary_key)
+            for batch in snapshot.execute(rows, execution_options={"yield_per": size}).mappings().partitions():
+                connection.execute(insert(table), [dict(row) for row in batch])
+        if not target.is_sqlite:
+            _advance_sequences(connection)
+        return connection.execute(select(func.count(Message.id))).scalar_one()
+
+
+def _advance_sequences(connection: Connection) -> None:
+    for table in Base.metadata.sorted_tables:
+        if (column := table.autoincrement_column) is not None:
+            names = {"table": f'"{table.name}"', "column": column.name}
+            sequence = connection.scalar(text("SELECT pg_get_serial_sequence(:table, :column)"), names)
+            connection.execute(select(func.setval(sequence, func.coalesce(func.max(column), 0) + 1, False)))
