@@ -1,0 +1,100 @@
+"""A whole PDF file, one page in memory at a time."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from io import BytesIO
+from threading import Lock
+from typing import Any
+
+import pypdfium2
+import pypdfium2.raw as pdfium
+
+from config.settings.limits import LimitSettings
+from connectors.files import images
+from connectors.files.errors import Unreadable, past_limit
+from connectors.files.layout.lines import Layer
+from connectors.files.layout.pages import Pages
+from connectors.files.pdf.page import WHOLE, Page, render
+from rules.document import Part, Zone
+
+PDFIUM = Lock()  # The library is not thread-safe, even across documents.
+VIEW_PIXELS = 1600
+OCR_PIXELS = 2000
+
+
+def read(data: bytes, limits: LimitSettings) -> list[Part]:
+    """The typed text as one Part, and what was read by OCR as another. Both count the file's own pages."""
+    typed, recognised = Pages(), Pages()
+    with _opened(data) as document:
+        if len(document) > limits.pages:
+            raise past_limit(limits.pages, "pages", "pages")
+        scans = images.Scans(limits)
+        for index in range(len(document)):
+            with closing(document[index]) as source:
+                page = Page(source, document.formenv.raw if document.formenv else None)
+                typed.add(() if page.ocr_layer else page.layers)
+                _write_entries(typed, page, index + 1)
+                recognised.add(page.layers if page.ocr_layer else _recognise(source, page, index + 1, scans))
+            if typed.builder.length + recognised.builder.length > limits.characters:
+                raise past_limit(limits.characters, "characters", "characters")
+        problem = scans.problem or _left_out(document)
+    parts = [part for part in (typed.part("pdf"), recognised.part("pdf", ocr=True)) if part.text.strip()]
+    if problem:
+        raise Unreadable(problem, parts)
+    return parts
+
+
+def render_page(data: bytes, page: int) -> bytes:
+    """A page, counted from 1, as PNG. The Boxes of the file's Parts are fractions of this picture."""
+    with _opened(data) as document:
+        if not 1 <= page <= len(document):
+            raise Unreadable(f"it has no page {page}")
+        with closing(document[page - 1]) as source:
+            image = render(source, VIEW_PIXELS / max(source.get_size()))
+    output = BytesIO()
+    image.save(output, "PNG")
+    return output.getvalue()
+
+
+@contextmanager
+def _opened(data: bytes) -> Iterator[Any]:
+    with PDFIUM:
+        try:
+            with closing(pypdfium2.PdfDocument(data)) as document:
+                if document.get_formtype() != pdfium.FORMTYPE_NONE:
+                    document.init_forms()
+                yield document
+        except pypdfium2.PdfiumError as error:
+            locked = error.err_code in (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY)
+            raise Unreadable("it is protected by a password" if locked else "it is a damaged PDF") from error
+
+
+def _write_entries(pages: Pages, page: Page, number: int) -> None:
+    for label, value, rect, hidden in page.entries:
+        left, top, right, bottom = (min(max(round(edge, 4), 0.0), 1.0) for edge in page.view.fractions(rect))
+        zones = [Zone.HIDDEN] * (hidden or left == right or top == bottom)
+        pages.builder.write(f"{label}: ", zones)
+        pages.builder.write(value, zones, (number, left, top, right, bottom))
+        pages.builder.end_line()
+
+
+def _recognise(source: Any, page: Page, number: int, scans: images.Scans) -> list[Layer]:
+    regions = page.pictures()
+    if not regions or scans.problem:
+        return []
+    image = render(source, OCR_PIXELS / max(source.get_size()))
+    if regions == [WHOLE]:
+        kind = "has text in a font that cannot be decoded" if page.garbled else "is a scan"
+        return scans.page(image, f"page {number} {kind}")
+    found = f"page {number} holds a picture of text"
+    return [layer for region in regions for layer in scans.picture(image, found, region)]
+
+
+def _left_out(document: Any) -> str | None:
+    if document.get_formtype() == pdfium.FORMTYPE_XFA_FULL:
+        return "it is an XFA form, which only Adobe's programs show; ask for a copy printed to PDF"
+    # An e-invoice carries its own content again as XML.
+    names = [document.get_attachment(index).get_name().lower() for index in range(document.count_attachments())]
+    if any(name.endswith((".pdf", ".xls", ".xlsx", ".ods", ".csv", ".doc", ".docx", ".zip")) for name in names):
+        return "other files are embedded in it, which are not read"
+    return None
