@@ -1,0 +1,44 @@
+"""A mail taken out of its container (MIME, Outlook or TNEF) but not yet read."""
+
+from dataclasses import dataclass, field
+
+import webencodings
+
+from config.errors import QuoteproofError
+
+
+class Refused(QuoteproofError):
+    """The input is damaged or past a limit. The message is the cause, worded to follow a file's name."""
+
+
+@dataclass
+class File:
+    name: str
+    data: bytes
+    media_type: str = "application/octet-stream"
+    charset: str | None = None
+    problem: str | None = None
+    inert: bool = False  # Its place in the mail shows that it is no content, as in a delivery report.
+    mail: "Mail | None" = None  # Outlook embeds a mail as properties, not as a file.
+
+
+@dataclass
+class Body:
+    """One stretch of the body, in the forms that the sender gave as alternatives."""
+
+    plain: str = ""
+    html: str = ""
+
+
+@dataclass
+class Mail:
+    headers: list[tuple[str, str]] = field(default_factory=list)  # Encoded words are still encoded.
+    bodies: list[Body] = field(default_factory=list)
+    files: list[File] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+
+def decode(data: bytes, charset: str | None = None) -> str:
+    """Decodes as browsers do, since senders mean the wider code page: gb2312 is GBK, iso-8859-1 is cp1252."""
+    text: str = webencodings.decode(data, webencodings.lookup(charset or "") or webencodings.UTF8)[0]
+    return text
