@@ -11,7 +11,7 @@ from config.schema import BUILT_IN, Schemas
 from config.settings.desk import DeskSettings
 from rules import hashing
 
-_RULE_KEYS = {"rules", "computed"}
+_RULE_KEYS = {"rules", "computed", "item_computed"}
 
 
 @cache
