@@ -2,12 +2,12 @@
 
 import logging
 import re
-import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from datetime import UTC, date, datetime, timedelta
 from functools import partial
 from pathlib import Path
+from time import sleep
 from typing import Any, NamedTuple, TypeVar
 
 from imapclient import IMAPClient
@@ -171,7 +171,7 @@ class Mailbox:
                     raise
                 log.warning("%s Trying again in %g s.", fault, wait)
                 self._drop()
-                time.sleep(wait)
+                sleep(wait)
 
     def _attempt(self, command: Callable[[Any], T]) -> T:
         try:

@@ -58,7 +58,7 @@ def waiting(session: Session) -> int:
 def routes(session: Session, since: datetime | None) -> dict[str, int]:
     """How much mail was read since then, by the machine's route."""
     rows = select(Record.route, func.count()).where(_read_since(since)).group_by(Record.route)
-    return {route: count for route, count in session.execute(rows)}
+    return dict(session.execute(rows).all())
 
 
 def read_since(session: Session, since: datetime | None, ids: Sequence[int]) -> set[int]:
