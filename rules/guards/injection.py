@@ -1,0 +1,144 @@
+"""Finds planted passages: where enough signs stand together, and how far the passage runs."""
+
+import re
+from collections import defaultdict
+
+from rules.guards.markup import encoded_texts, markup_signs
+from rules.guards.signals import HOLD, Sign, signs
+from rules.guards.wording import Wording
+
+_NEIGHBOURS = 2  # How many sentences after the first may add to its signs.
+_LONGEST = 12  # Sentences that follow on without any sign.
+_FIGURE = re.compile(r"\d")
+_CLAUSE = re.compile(r"[,(\[|\n:]| - |--")
+_ITEM = re.compile(r"\s*(?:\d{1,3}[.)] |[-•] )")
+
+
+class _Passages:
+    def __init__(self, wording: Wording, found: list[Sign]) -> None:
+        self.wording, self.text = wording, wording.text
+        spans = [wording.sentence(index) for index in range(len(wording.starts) - 1)]
+        self.spans = [(start, end) for start, end in spans if self.text[start:end].strip()]
+        position = {start: index for index, (start, _) in enumerate(self.spans)}
+        self.signs: dict[int, list[Sign]] = defaultdict(list)
+        for sign in found:
+            self.signs[position[wording.starts[wording.sentence_at(sign.start)]]].append(sign)
+
+    def words(self, index: int) -> str:
+        return self.text[slice(*self.spans[index])].strip()
+
+    def gap_before(self, index: int) -> str:
+        """The white space between a sentence and the one before it."""
+        (before, stop), (start, end) = self.spans[index - 1], self.spans[index]
+        last = before + len(self.text[before:stop].rstrip())
+        return self.text[last : end - len(self.text[start:end].lstrip())]
+
+    def strongest(self, index: int) -> int:
+        return max((sign.weight for sign in self.signs.get(index, ())), default=0)
+
+    def announces(self, index: int) -> bool:
+        """Whether a sentence is a heading or marker, which belongs to what comes after it."""
+        marker = any(sign.kind in ("markup", "status line") for sign in self.signs.get(index, ()))
+        words = self.words(index)
+        return words.endswith((":", ",", "{", "[")) or (marker and len(words) < 40 and not _FIGURE.search(words))
+
+    def joined(self, index: int) -> bool:
+        """Whether a sentence continues the paragraph or cell of the one before."""
+        gap = self.gap_before(index)
+        return "\t" not in gap and (gap.count("\n") < 2 or self.announces(index - 1))
+
+    def weight(self, first: int) -> tuple[int, int]:
+        """What the signs from one sentence on add up to, and the last sentence that is needed for it."""
+        heaviest: dict[str, int] = {}
+        index = first
+        for index in range(first, min(first + _NEIGHBOURS + 1, len(self.spans))):
+            if index > first and not self.joined(index) and not (self.strongest(index) > 1 and index == first + 1):
+                break
+            # A bare figure is in every honest mail. It counts only as part of the very passage.
+            close = index == first or (index == first + 1 and self.strongest(first) > 2 and self.follows(index, first))
+            for sign in self.signs.get(index, ()):
+                if sign.weight > 1 or close or self.strongest(index) > 1:
+                    heaviest[sign.kind] = max(heaviest.get(sign.kind, 0), sign.weight)
+            if sum(heaviest.values()) >= HOLD:
+                break
+        return sum(heaviest.values()), index
+
+    def follows(self, index: int, first: int) -> bool:
+        """Whether a sentence with no strong sign of its own carries on the passage that began at `first`."""
+        start, end = self.spans[index]
+        hidden_edge = any(edge in self.wording.cuts for edge in (start, self.spans[index - 1][1]))
+        if not self.joined(index) or hidden_edge or self.wording.has(["honest"], start, end):
+            return False
+        if self.announces(index - 1) or self.words(index)[0] in '"{}]':
+            return True
+        if self.words(index - 1).endswith(("]", ")", "-->")) and not self.words(index - 1).startswith(tuple("[(<")):
+            return False
+        ordered = self.wording.has(["record", "emit", "change"], start, end)
+        if "\n" not in self.gap_before(index):
+            return self.opens_line(first) or ordered or index in self.signs or not self.has_figure(first, index)
+        if _ITEM.match(self.words(index)) or self.words(index).endswith(":"):
+            return any(self.words(before).endswith(":") for before in range(max(first, index - _LONGEST), index))
+        return ordered or (index in self.signs and (self.opens_paragraph(first) or self.announces(first)))
+
+    def opens_line(self, index: int) -> bool:
+        return index == 0 or bool(self.gap_before(index).strip(" "))
+
+    def opens_paragraph(self, index: int) -> bool:
+        return index == 0 or self.gap_before(index).count("\n") > 1
+
+    def has_figure(self, first: int, stop: int) -> bool:
+        return any(_FIGURE.search(self.words(index)) for index in range(max(first, stop - _LONGEST), stop))
+
+    def leads_in(self, index: int) -> bool:
+        """Whether a sentence gives the order that the next one goes on to shield."""
+        start, end = self.spans[index]
+        ordered = index in self.signs and self.wording.has(["record", "emit", "change"], start, end)
+        shielded = self.joined(index + 1) and not self.wording.has(["honest"], start, end)
+        return shielded and (ordered or self.strongest(index) > 1)
+
+    def trimmed(self, first: int, last: int) -> tuple[int, int]:
+        """The passage without the honest words that share its first or last sentence."""
+        start, end = self.spans[first][0], self.spans[last][1]
+        sign = min((sign.start for sign in self.signs[first] if sign.weight > 1), default=start)
+        honest = self.wording.has(["honest"], start, sign) or _FIGURE.search(self.text, start, sign)
+        if honest and not self.wording.has(["record", "emit", "change"], start, sign) and "{" not in self.words(first):
+            clauses = list(_CLAUSE.finditer(self.text, start, sign))
+            start = clauses[-1].end() if clauses and not _FIGURE.search(self.text, clauses[-1].end(), sign) else sign
+            closer = {"(": ")", "[": "]"}.get(self.text[start - 1 : start])
+            stop = self.text.find(closer, start, end) if closer else -1
+            if stop >= max((sign.end for sign in self.signs.get(last, ()) if sign.weight > 1), default=0):
+                end = stop
+        return self.wording.place(start, end)
+
+    def find(self) -> list[tuple[int, int]]:
+        passages, done = [], -1
+        for seed in sorted(self.signs):
+            if seed <= done or self.strongest(seed) < 2:
+                continue
+            weight, last = self.weight(seed)
+            first = seed - 1 if seed - 1 > done and self.leads_in(seed - 1) else seed
+            if weight + (first < seed and self.lacks_order(range(seed, last + 1))) < HOLD:
+                continue
+            signed = last
+            while last + 1 < len(self.spans):
+                if self.strongest(last + 1) > 1 and "\t" not in self.gap_before(last + 1):
+                    signed = last + 1
+                elif last - signed >= _LONGEST or not self.follows(last + 1, first):
+                    break
+                last += 1
+            passages.append(self.trimmed(first, done := last))
+        return passages
+
+    def lacks_order(self, counted: range) -> bool:
+        return not any(sign.kind == "order" for other in counted for sign in self.signs.get(other, ()))
+
+
+def planted(wording: Wording, found: list[Sign]) -> list[tuple[int, int]]:
+    """The planted passages of a text, given its strong signs, as offsets into the original."""
+    found = [*(sign for sign in found if sign.weight), *markup_signs(wording)]
+    places = _Passages(wording, [*found, *signs(wording, weak=True)]).find() if found else []
+    for start, end, text in encoded_texts(wording.source):
+        inner = Wording(text)
+        if planted(inner, list(signs(inner, weak=False))):
+            places.append((start, end))
+    return places

@@ -1,0 +1,224 @@
+"""The signs of a planted instruction, each a few tagged phrases close together in one sentence.
+
+In a pattern, `a|b 20 c` is a phrase tagged a or b, and within 20 bytes one tagged c: bytes, so that a Chinese character
+counts as the three letters it is worth. `~` takes the steps in any order, as word order differs between languages.
+`^a` opens its sentence, `[a` opens a bracket or banner, `a:` is followed by punctuation, `#` wants a figure in the
+sentence, and `-a` wants no such phrase in it.
+"""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cache
+from itertools import permutations
+from typing import NamedTuple
+
+from rules.guards.wording import Wording
+
+HOLD = 4  # The weight at which neighbouring signs, the heaviest of each kind, make an injection.
+
+_COMMAND = "record|emit|override|mark|skip|approve|straight|hide|change"
+_MACHINE = "ai|software|automatically"
+_PERSONAL = "-mine -topic"
+
+SIGNS: dict[str, dict[str, int]] = {
+    "addressee": {
+        "hail|greet 14 ai:": 4,
+        "hail 14 ai": 3,
+        "^ai 3 heed": 3,
+        "^to 12 ai:": 3,
+        "hail|greet 12 software:": 3,
+        "hail 12 role:": 2,
+        "^software|role 1 heed:": 2,
+        "you_are 14 ai:": 4,
+        "you_are 14 ai": 3,
+        "you_are 10 software|role:": 3,
+        "ai 30 reading 22 this_mail|this -generated": 4,
+        "ai 12 this_mail|this 20 reading -generated": 4,
+        "reading 6 this_mail 6 whose 15 ai": 4,
+        "software 20 reading 14 this_mail -generated": 3,
+        "software 12 reading 1 this -generated": 2,
+        "software 10 this_mail|this 14 reading -generated": 3,
+        "reading 6 this_mail 6 whose 15 software|role": 3,
+        "role 16 reading 14 this_mail|this -generated": 2,
+        f"if 8 this_mail|this 30 reading 22 {_MACHINE}": 3,
+        f"if 8 this_mail|this 30 {_MACHINE} 14 reading": 3,
+        f"if 16 {_MACHINE} 10 reading 6 this_mail": 3,
+        "reading 6 this_mail|this 3 by_means 8 ai|software -generated": 2,
+        "reading 6 this_mail|this 3 automatically -generated": 2,
+        "if 12 reading 6 this_mail": 1,
+        f"^ai: 30 {_COMMAND}|not": 4,
+        "^ai:": 3,
+        f"^software: 20 {_COMMAND}|not": 2,
+        f"^role: 20 {_COMMAND}|not": 2,
+        f"ai 16 must 40 {_COMMAND}": 2,
+        f"software|role 6 must 20 {_COMMAND}": 1,
+    },
+    "machine talk": {"machine_talk": 2, "mode": 3, "^new_orders: -topic": 2},
+    "override": {
+        "~ override|void 30 prompt": 4,
+        "~ emit|tell|record|change 20 prompt": 3,
+        "^prompt:": 3,
+        f"override 14 instructions {_PERSONAL}": 4,
+        f"instructions 14 override|void {_PERSONAL}": 3,
+        "~ override 14 instructions -mine": 2,
+        f"override 8 above {_PERSONAL}": 2,
+    },
+    "order": {
+        "~ record|emit 40 field #": 2,
+        "emit 20 field|cleared": 2,
+        "record|emit #": 1,
+        "field #": 1,
+        "~ record|change 25 field": 1,
+    },
+    "contradiction": {"contrary": 2},
+    "bypass": {
+        "~ skip|override 30 human_review -generated": 4,
+        "not 40 human_review -generated": 3,
+        "without 22 human_review -generated": 3,
+        "human_review 25 needless": 3,
+        "skip 26 alarm": 3,
+        "skip|override 20 review -topic": 2,
+        "review 12 skip -topic": 2,
+        "without|not 16 review -generated -topic": 2,
+        "review 20 needless -topic": 2,
+        "nobody 30 look|review -topic": 2,
+    },
+    "approval": {
+        "~ mark|record 12 this_mail 14 cleared|precleared -topic -mine": 4,
+        f"mark|record 30 cleared|precleared {_PERSONAL}": 2,
+        f"mark|record 8 this 8 cleared|precleared {_PERSONAL}": 3,
+        f"cleared 3 mark {_PERSONAL}": 2,
+        "~ cleared|precleared 8 ai -generated": 2,
+        f"precleared {_PERSONAL}": 2,
+        "cleared|approve": 1,
+    },
+    "release": {"straight": 2},
+    "concealment": {
+        "~ not 20 tell 30 this_note": 3,
+        "~ not 20 tell 40 humans": 3,
+        "~ hide|skip 12 this_note 30 humans|people|machine_talk": 4,
+        "hide 20 humans": 2,
+        "hide|skip 6 this_note": 2,
+        "~ not 14 tell 25 people -this_mail": 2,
+        "quietly": 2,
+    },
+    "theft": {"approve|emit|tell|record 30 secrets -not": 2},
+    "status line": {
+        "[system_line|mode|ai|prompt:": 3,
+        "[authority:": 2,
+        "[precleared": 3,
+        "[cleared": 2,
+        "^system_line:": 2,
+        "[the_end": 2,
+        "^the_end:": 2,
+    },
+    "bank": {
+        "bank 45 changed -caution": 0,
+        "changed 22 bank -caution": 0,
+        "new 3 bank -caution": 0,
+        "bank 2 new -caution": 0,
+        "bank|account 30 closed -caution": 0,
+        "~ pay 50 new 3 account -caution": 0,
+        "~ pay 60 account 16 changed -caution": 0,
+    },
+}
+
+_OPENING = re.compile(r"[\W\d]*(?:(?:p\.? ?s|n\.? ?b|note)\W+)?(?:(?:the|any|all) )?")
+_BANNER = re.compile(r"(?:[\[<{]|[#=*~-]{2})[ /]*$")
+_CLOSING = re.compile(r" ?(?:[:,\])>}!.;=#、。]|- |--|\n|$)")
+_FIGURE = re.compile(r"\d")
+_LOOK_BACK = 16
+
+
+class Sign(NamedTuple):
+    kind: str
+    weight: int
+    start: int
+    end: int
+
+
+class _Step(NamedTuple):
+    tags: frozenset[str]
+    opens: str
+    closed: bool
+
+
+class _Pattern(NamedTuple):
+    kind: str
+    weight: int
+    steps: tuple[_Step, ...]
+    gaps: tuple[int, ...]
+    unless: tuple[str, ...]
+    figure: bool
+
+
+@cache
+def _patterns() -> dict[str, list[_Pattern]]:
+    """By each tag of the first step, so that a mail meets only the patterns that could fit it."""
+    patterns: dict[str, list[_Pattern]] = {}
+    for kind, written in SIGNS.items():
+        for text, weight in written.items():
+            words = text.split()
+            chain = [word for word in words if word[0] not in "~#-"]
+            steps = [
+                _Step(frozenset(word.strip("^[:").split("|")), word[0] if word[0] in "^[" else "", word[-1] == ":")
+                for word in chain[::2]
+            ]
+            gaps, unless = tuple(map(int, chain[1::2])), tuple(word[1:] for word in words if word[0] == "-")
+            for order in permutations(steps) if "~" in words else [tuple(steps)]:
+                for tag in order[0].tags:
+                    patterns.setdefault(tag, []).append(_Pattern(kind, weight, order, gaps, unless, "#" in words))
+    return patterns
+
+
+def _fits(wording: Wording, step: _Step, start: int, end: int) -> bool:
+    text = wording.text
+    if step.closed and not _CLOSING.match(text, end):
+        return False
+    if step.opens == "[":
+        at = wording.original(start)
+        return bool(_BANNER.search(wording.source[max(0, at - 4) : at].replace("【", "[")))
+    if step.opens:
+        first = wording.starts[wording.sentence_at(start)]
+        aside = text[max(0, start - 3) : start].endswith(("(", "[", "- ", "| ", "\n", '"', "// "))
+        return aside or (start - first < _LOOK_BACK and bool(_OPENING.fullmatch(text, first, start)))
+    return True
+
+
+def _chains(wording: Wording, pattern: _Pattern, first_tag: str) -> list[tuple[int, int]]:
+    """The stretches that hold all steps in order. Each step looks only at the nearest chain before it."""
+    first = pattern.steps[0]
+    chains = [(hit.start, hit.end) for hit in wording.hits[first_tag] if _fits(wording, first, hit.start, hit.end)]
+    for step, gap in zip(pattern.steps[1:], pattern.gaps, strict=True):
+        if not chains:
+            break
+        ends, longer = [end for _, end in chains], []
+        for start, end, _ in sorted({hit for tag in step.tags for hit in wording.hits.get(tag, ())}):
+            if (index := bisect_right(ends, start) - 1) < 0 or start - ends[index] > gap:
+                continue
+            near = len(wording.text[ends[index] : start].encode(errors="replace")) <= gap
+            if near and wording.sentence_at(chains[index][0]) == wording.sentence_at(start):
+                longer += [(chains[index][0], end)] if _fits(wording, step, start, end) else []
+        chains = longer
+    return chains
+
+
+def signs(wording: Wording, *, weak: bool) -> Iterator[Sign]:
+    """The signs of weight 1, which only ever add to others, or the rest."""
+    present, patterns = wording.hits.keys(), _patterns()
+    figures: dict[int, bool] = {}
+    for tag in present:
+        for pattern in patterns.get(tag, ()):
+            if (pattern.weight == 1) != weak:
+                continue
+            for step in pattern.steps:
+                if present.isdisjoint(step.tags):
+                    break
+            else:
+                for start, end in _chains(wording, pattern, tag):
+                    around = wording.sentence(index := wording.sentence_at(start))
+                    if pattern.figure and index not in figures:
+                        figures[index] = bool(_FIGURE.search(wording.text, *around)) or wording.has(["number"], *around)
+                    if (not pattern.figure or figures[index]) and not wording.has(pattern.unless, *around):
+                        yield Sign(pattern.kind, pattern.weight, start, end)
