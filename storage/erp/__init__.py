@@ -1,0 +1,1 @@
+"""Queries for the outbox and for the local copy of the ERP's lists."""
