@@ -23,7 +23,7 @@ def account():
 @pytest.fixture(autouse=True)
 def waits(monkeypatch):
     asked = []
-    monkeypatch.setattr(imap, "sleep", asked.append)
+    monkeypatch.setattr(imap.session, "sleep", asked.append)
     return asked
 
 
@@ -125,8 +125,8 @@ def test_an_oversize_mail_gives_its_headers_and_is_never_downloaded(account):
 
 
 def test_a_long_folder_is_searched_and_fetched_in_pieces(account, monkeypatch):
-    monkeypatch.setattr(imap, "SEARCH_MAILS", 5)
-    monkeypatch.setattr(imap, "BATCH_MAILS", 2)
+    monkeypatch.setattr(imap.mailbox, "SEARCH_MAILS", 5)
+    monkeypatch.setattr(imap.mailbox, "BATCH_MAILS", 2)
     mails = [mail(number) for number in range(13)]
     account.append(*mails)
     fetched = poll(account)
@@ -135,7 +135,7 @@ def test_a_long_folder_is_searched_and_fetched_in_pieces(account, monkeypatch):
 
 
 def test_memory_follows_the_batch_and_not_the_folder(account, monkeypatch):
-    monkeypatch.setattr(imap, "BATCH_BYTES", 200_000)
+    monkeypatch.setattr(imap.mailbox, "BATCH_BYTES", 200_000)
     account.append(*(mail(number, 100_000) for number in range(60)))
     with imap.connect(account.settings(), Path()) as connection:
         tracemalloc.start()
@@ -146,7 +146,7 @@ def test_memory_follows_the_batch_and_not_the_folder(account, monkeypatch):
 
 
 def test_a_mail_deleted_during_a_poll_does_not_stop_it(account, monkeypatch):
-    monkeypatch.setattr(imap, "BATCH_BYTES", 1)
+    monkeypatch.setattr(imap.mailbox, "BATCH_BYTES", 1)
     account.append(mail("a"), mail("b"), mail("c"))
     with imap.connect(account.settings(), Path()) as connection, account.client() as colleague:
         fetched = connection.new_mail("INBOX", None, LIMIT)
@@ -159,7 +159,7 @@ def test_a_mail_deleted_during_a_poll_does_not_stop_it(account, monkeypatch):
 
 @pytest.mark.parametrize("after_bytes", [0, 200, 700, 1200, 5000, 14_000])
 def test_a_cut_connection_is_resumed_with_nothing_lost_or_doubled(account, after_bytes, monkeypatch):
-    monkeypatch.setattr(imap, "BATCH_MAILS", 2)
+    monkeypatch.setattr(imap.mailbox, "BATCH_MAILS", 2)
     mails = [mail(number, 3000) for number in range(5)]
     account.append(*mails)
     with Cutter(account, after_bytes, times=1) as relay:
@@ -198,6 +198,24 @@ def test_a_mail_that_the_server_will_not_hand_over_is_shown_and_blocks_no_other(
     fetched = poll(account)
     assert raws(fetched) == [mail("a"), b"Subject: b\r\n\r\n", mail("c")]
     assert [bool(each.problem) for each in fetched] == [False, True, False]
+
+
+def test_mail_that_dovecot_cannot_read_waits_until_it_can_or_until_a_later_mail_shows_the_server_is_well():
+    server = dovecot()
+    account = Account(server.port, "damaged")
+    account.append(mail("a"))
+    cursor = poll(account)[-1].cursor
+    account.append(mail("b"))
+    (file,) = (
+        path for path in server.folder.glob("mail/damaged/Maildir/[nc]*/*") if b"Subject: b" in path.read_bytes()
+    )
+    file.chmod(0)
+    with pytest.raises(ServiceError, match="does not hand over the mail with UID 2 in INBOX"):
+        poll(account, cursor)
+    account.append(mail("c"))
+    damaged, later = poll(account, cursor)
+    assert "did not hand over" in damaged.problem
+    assert later.raw == mail("c")
 
 
 def test_a_busy_server_does_not_move_the_cursor_past_a_mail(account, monkeypatch):
