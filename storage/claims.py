@@ -40,6 +40,7 @@ _READY = select(Message.id).where(
     Message.due_at <= bindparam("now"),
     ~exists().where(_other.id == Message.after_id, _open),
 )
+_ANY = select(or_(_READY.exists(), exists().where(Message.stage == Stage.WORKING)))
 _NEXT = _READY.order_by(Message.ordered_at, Message.id).limit(1).with_for_update(skip_locked=True)
 _TAKE = (
     update(Message)
@@ -83,8 +84,9 @@ def take(session: Session, worker: str, message_id: int | None = None) -> Claim 
     return Claim(*row, *connection.execute(_CONTENT, {"id": row.id}).one()) if row else None
 
 
-def any_ready(session: Session) -> bool:
-    return session.connection().scalar(_READY.limit(1), {"now": now()}) is not None
+def any_work(session: Session) -> bool:
+    """Whether mail is ready, or is claimed by a worker that may have died."""
+    return bool(session.connection().scalar(_ANY, {"now": now()}))
 
 
 def end(session: Session, claim: Claim, stage: Stage, **changes: Any) -> bool:
@@ -116,19 +118,18 @@ def holders(session: Session) -> Sequence[str | None]:
     return session.scalars(select(Message.worker).where(Message.stage == Stage.WORKING).distinct()).all()
 
 
-def recover(session: Session, worker: str) -> list[int]:
-    """Free a dead worker's mail, and return what may be tried again."""
+def recover(session: Session, worker: str) -> Sequence[Message]:
+    """Let a dead worker's mail wait again, or fail if it has been tried too often."""
     rows = select(Message).where(Message.stage == Stage.WORKING, Message.worker == worker)
-    freed = []
-    for mail in session.scalars(rows.order_by(Message.ordered_at, Message.id).with_for_update()).all():
+    left = session.scalars(rows.order_by(Message.ordered_at, Message.id).with_for_update()).all()
+    for mail in left:
         mail.worker = None
         if mail.attempts < MAX_ATTEMPTS:
             mail.stage = Stage.WAITING
-            freed.append(mail.id)
         else:
             mail.stage, mail.cause = Stage.FAILED, f"The program stopped {MAX_ATTEMPTS} times while reading this mail."
             audit.log(session, "failed", mail.id)
-    return freed
+    return left
 
 
 def oldest_unread(session: Session) -> datetime | None:

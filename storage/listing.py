@@ -95,3 +95,7 @@ def everything(session: Session) -> Iterator[tuple[Message, Record | None, Resul
     rows = rows.options(undefer(Record.machine_json), undefer(Record.corrected_json))
     for mail, record in session.execute(rows, execution_options={"yield_per": 100}):
         yield mail, record, record and records.result(record)
+
+
+def record_ids(session: Session) -> list[int]:
+    return list(session.scalars(select(Record.id).order_by(Record.id)))

@@ -28,7 +28,10 @@ def fingerprint(raw: bytes) -> str:
     found = ((name.lower(), b" ".join(value.split())) for name, value in _HEADER.findall(head))
     headers = sorted(header for header in found if header[0] in _AUTHORED)
     # In a bare file, or a note that only looks like a mail, every line may be content.
-    is_mail = {b"from", b"date"} <= dict(headers).keys() or b"message-id" in dict(headers)
+    named = dict(headers)
+    is_mail = b"@" in named.get(b"from", b"") and (
+        b"message-id" in named or re.search(rb"\d:\d", named.get(b"date", b""))
+    )
     return hashlib.sha256(repr(headers).encode() + body.rstrip() if is_mail else raw).hexdigest()
 
 

@@ -97,7 +97,7 @@ def create(
             last = select(func.max(Record.number)).where(Record.request_id == earlier.request_id)
             record.request_id, record.earlier_id = earlier.request_id, earlier.id
             record.number = session.execute(last).scalar_one() + 1
-            _supersede(session, earlier, mail.id)
+            supersede(session, earlier, mail.id)
     record.received_at, record.subject, record.corrected_json = mail.received_at, parsed.subject[:500], None
     record.sender, record.sender_domain = parsed.author.email[:320], parsed.sender.domain[:255]
     _take(record, read)
@@ -109,7 +109,7 @@ def create(
     return record
 
 
-def _supersede(session: Session, record: Record, by: int) -> None:
+def supersede(session: Session, record: Record, by: int) -> None:
     if record.state not in (State.SUPERSEDED, State.REJECTED):
         record.superseded_from, record.state = record.state, State.SUPERSEDED
         audit.log(session, "superseded", record.id, by=by)

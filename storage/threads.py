@@ -10,7 +10,7 @@ from rules.thread import Earlier
 from storage import records
 from storage.database import upsert
 from storage.models.mail import Message
-from storage.models.records import Link, Record, State
+from storage.models.records import CLEARED, Link, Record, State
 
 _LINKS = select(Link.key, Link.record_id).where(Link.key.in_(bindparam("keys", expanding=True)))
 _RECENT_VERSIONS = 50
@@ -37,14 +37,29 @@ def head(session: Session, keys: Sequence[str]) -> Head | None:
 
 def earlier(session: Session, latest: Head) -> Earlier:
     """What a follow-up is compared with: the last version that nobody rejected, with its corrections."""
-    request_id = records.get(session, latest.id).request_id
-    rows = select(Record).where(Record.request_id == request_id).order_by(Record.number.desc())
-    recent = session.scalars(rows.limit(_RECENT_VERSIONS)).all()
-    standing = next((record for record in recent if record.state != State.REJECTED), recent[0])
+    last = records.get(session, latest.id)
+    recent = _versions(session, last.request_id, last.number)
+    return _earlier(session, next((each for each in recent if each.state != State.REJECTED), last), recent)
+
+
+def as_of(session: Session, record: Record) -> Earlier | None:
+    """What this record was compared with."""
+    if record.earlier_id is None:
+        return None
+    recent = _versions(session, record.request_id, record.number - 1)
+    return _earlier(session, records.get(session, record.earlier_id), recent)
+
+
+def _versions(session: Session, request_id: int, up_to: int) -> Sequence[Record]:
+    rows = select(Record).where(Record.request_id == request_id, Record.number <= up_to)
+    return session.scalars(rows.order_by(Record.number.desc()).limit(_RECENT_VERSIONS)).all()
+
+
+def _earlier(session: Session, version: Record, recent: Sequence[Record]) -> Earlier:
     # A stranger does not become known to a thread by writing to it twice.
-    trusted = [record for record in recent if {record.state, record.superseded_from} & {"verified", "approved"}]
-    domains = frozenset(record.sender_domain for record in (records.get(session, request_id), *trusted))
-    return Earlier(standing.id, records.result(standing), domains)
+    trusted = [each for each in recent if (each.superseded_from or each.state) in CLEARED]
+    domains = frozenset(each.sender_domain for each in (records.get(session, version.request_id), *trusted))
+    return Earlier(version.id, records.result(version), domains)
 
 
 def link(session: Session, keys: Sequence[str], record_id: int, *, replace: bool = True) -> None:

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from threading import Event
 from typing import TypeVar
@@ -34,22 +34,26 @@ class Intake:
         self.stored += len(ids) - ids.count(None)
 
 
-def store_files(desk: Desk, paths: Iterable[Path], on_mails: Callable[[int], object] = int) -> Intake:
+def store_files(desk: Desk, paths: Iterable[Path]) -> Intake:
     """A path that cannot be read is noted, and the others are still stored."""
-    intake = Intake()
+    errors: list[str] = []
 
     def found() -> Iterator[tuple[str, bytes]]:
         for path in paths:
             try:
                 yield from messages(path)
             except QuoteproofError as error:
-                intake.errors.append(str(error))
+                errors.append(str(error))
 
-    for batch in _batches(found(), lambda named: len(named[1])):
+    return replace(store_mails(desk, found()), errors=errors)
+
+
+def store_mails(desk: Desk, mails: Iterator[tuple[str, bytes]]) -> Intake:
+    intake = Intake()
+    for batch in _batches(mails, lambda named: len(named[1])):
         parsed = [(raw, name, envelope(raw)) for name, raw in batch]
         with desk.database.transaction() as session:
             intake.count([mail.store(session, *each) for each in parsed])
-        on_mails(len(batch))
     return intake
 
 

@@ -5,11 +5,13 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from importlib import import_module
 from itertools import count
 from threading import Condition, Event
 
 from agent.service import reading
 from agent.service.desk import Desk
+from agent.service.reading import OUTAGE
 from storage import claims, locks
 from storage.claims import Claim
 from storage.database import DatabaseDown
@@ -30,15 +32,25 @@ def process(desk: Desk, message_id: int) -> Tally:
 def drain(desk: Desk, stop: Event | None = None, on_mail: Callable[[], object] | None = None) -> Tally:
     """Read all mail that is ready. Counts it by what became of it."""
     with desk.database.reading() as session:
-        if not claims.any_ready(session) and not claims.holders(session):
+        if not claims.any_work(session):
             return Tally()
     with _crew(desk, stop or Event(), on_mail) as crew:
-        # One at a time, so that a mail that kills the process takes no other with it again.
-        for message_id in _orphans(desk, crew.name):
-            crew.work(only=message_id)
+        with desk.database.reading() as session:
+            others = [name for name in claims.holders(session) if name and name != crew.name]
+        for name in others:
+            with locks.attempt(desk.database, name) as dead:
+                if dead:
+                    crew.take_over(name)
         # The built-in reader is bound by the processor, where threads only add to the cost.
         crew.work_together(desk.settings.model.concurrency if desk.settings.model else 1)
         return crew.tally
+
+
+def shortfall(tally: Tally) -> str | None:
+    """What a drain left undone because something failed."""
+    causes = {Stage.FAILED: "could not be read", OUTAGE: "could not be sent to the model, and will be tried again"}
+    lines = [f"{tally[name]} mail(s) {cause}." for name, cause in causes.items() if tally[name]]
+    return " ".join([*lines, "See `quoteproof status`."]) if lines else None
 
 
 def hasten(desk: Desk) -> None:
@@ -50,28 +62,14 @@ def hasten(desk: Desk) -> None:
 @contextmanager
 def _crew(desk: Desk, stop: Event, on_mail: Callable[[], object] | None) -> Iterator["Crew"]:
     """Claims are made under the name of a lock, so a claim whose lock is free has lost its worker."""
+    import_module("agent.flow.graph")  # Slow, and a restart meanwhile must not count against the first mail.
     for number in count():
         with locks.attempt(desk.database, name := f"reader-{number}") as held:
             if held:
-                with desk.database.transaction() as session:
-                    left = claims.recover(session, name)
                 crew = Crew(desk, name, stop, on_mail)
-                for message_id in left:
-                    crew.work(only=message_id)
+                crew.take_over(name)
                 yield crew
                 return
-
-
-def _orphans(desk: Desk, own_name: str) -> list[int]:
-    with desk.database.reading() as session:
-        names = [name for name in claims.holders(session) if name and name != own_name]
-    freed = []
-    for name in names:
-        with locks.attempt(desk.database, name) as dead:
-            if dead:
-                with desk.database.transaction() as session:
-                    freed += claims.recover(session, name)
-    return freed
 
 
 class Crew:
@@ -81,6 +79,16 @@ class Crew:
         self._aborted = False
         self._busy = 0
         self._change = Condition()
+
+    def take_over(self, name: str) -> None:
+        """One mail at a time, so that one that kills the process takes no other with it again."""
+        with self.desk.database.transaction() as session:
+            left = claims.recover(session, name)
+        for mail in left:
+            if mail.stage == Stage.FAILED:
+                self.tally[Stage.FAILED] += 1
+            else:
+                self.work(only=mail.id)
 
     def work_together(self, threads: int) -> None:
         if threads == 1:

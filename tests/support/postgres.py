@@ -5,6 +5,7 @@ import shutil
 import socket
 import subprocess
 import tempfile
+from contextlib import ExitStack
 from importlib.util import find_spec
 from itertools import count
 from pathlib import Path
@@ -72,3 +73,12 @@ def database_url(request, tmp_path):
     if request.param == "sqlite":
         return f"sqlite:///{tmp_path / 'quoteproof.db'}"
     return request.getfixturevalue("postgres").new_url()
+
+
+@pytest.fixture
+def any_desk(database_url, tmp_path):
+    """Opens desks with the given settings on one database, once for each kind of database."""
+    from tests.support.records import open_desk
+
+    with ExitStack() as stack:
+        yield lambda **settings: stack.enter_context(open_desk(tmp_path, database_url=database_url, **settings))
