@@ -1,0 +1,103 @@
+"""Approving, rejecting and reopening a record, and having mail read again."""
+
+from collections.abc import Callable, Iterator, Mapping
+
+from agent.erp import outbox
+from agent.review import paths
+from agent.review.corrections import Draft, held
+from agent.service.desk import Desk
+from agent.service.processing import process
+from config.errors import QuoteproofError
+from config.schema import Schema
+from rules import routing
+from rules.record import Result, Route, Status
+from storage import audit, mail, records
+from storage.models.base import now
+from storage.models.records import CLEARED, State
+
+REOPENS = (*CLEARED, State.REJECTED)
+
+
+def obstacles(result: Result, schema: Schema | None) -> list[str]:
+    """Plain sentences on why a record cannot be approved yet."""
+    if schema is None:
+        return ["Say what kind of mail this is, or reject it."]
+    return routing.blockers(result, schema) or list(_unclear(result, schema))
+
+
+def _unclear(result: Result, schema: Schema) -> Iterator[str]:
+    for path, field in result.walk():
+        if field.status is Status.REVIEW and field.normalized is None:
+            yield f"{paths.title(schema, path)} is unclear. Correct, confirm or clear it."
+
+
+def _stamp(result: Result, decision: State, actor: str) -> None:
+    result.provenance["review"] = {"decision": decision.value, "by": actor, "at": now().isoformat(timespec="seconds")}
+
+
+def approve(
+    desk: Desk, record_id: int, actor: str, version: int | None = None, typed: Mapping[str, str] | None = None
+) -> None:
+    """`typed` corrects values by path first, or clears them if empty. A refused approval keeps none of that."""
+    with desk.database.transaction() as session:
+        draft = Draft(session, desk, held(session, record_id, version), actor)
+        for path, text in (typed or {}).items():
+            draft.apply("correct" if text.strip() else "clear", path, text, {})
+        draft.recompute()
+        result = draft.result
+        if found := obstacles(result, draft.schema):
+            more = f" And {len(found) - 3} more." if len(found) > 3 else ""
+            raise QuoteproofError(f"Record {record_id} cannot be approved yet. {' '.join(found[:3])}{more}")
+        draft.accept()
+        result.route = Route.VERIFIED
+        _stamp(result, State.APPROVED, actor)
+        records.correct(session, draft.record, result)
+        records.decide(session, draft.record, State.APPROVED, actor)
+        outbox.admit(session, desk, draft.record, result, approved=True)
+
+
+def reject(desk: Desk, record_id: int, actor: str, version: int | None = None) -> None:
+    with desk.database.transaction() as session:
+        record = held(session, record_id, version)
+        result = records.result(record)
+        _stamp(result, State.REJECTED, actor)
+        records.correct(session, record, result)
+        records.decide(session, record, State.REJECTED, actor)
+
+
+def reopen(desk: Desk, record_id: int, actor: str, version: int | None = None) -> None:
+    """Put a decided or verified record back in the queue. What the ERP already holds stays until the next approval."""
+    with desk.database.transaction() as session:
+        record = records.lock(session, record_id, version)
+        if record.state not in REOPENS or records.versions(session, record)[-1] is not record:
+            raise records.Conflict(f"Record {record_id} is not the last word on its request, or not decided yet.")
+        if records.message(session, record_id).purged_at:
+            raise records.Conflict(f"The content of mail {record_id} has been deleted.")
+        result = records.result(record)
+        result.route = Route.REVIEW
+        result.provenance.pop("review", None)
+        record.state, record.decided_at, record.decided_by = State.REVIEW, None, None
+        record.reason = f"Reopened by {actor}."
+        records.correct(session, record, result)
+        if record.earlier_id:
+            records.supersede(session, records.lock(session, record.earlier_id), record.id)
+        audit.log(session, "reopened", record_id, actor)
+
+
+DECISIONS: dict[str, Callable[[Desk, int, str, int], None]] = {"approve": approve, "reject": reject, "reopen": reopen}
+
+
+def rescue(desk: Desk, record_id: int, kind: str, actor: str) -> None:
+    """Read ignored or unclassified mail again, as this kind."""
+    if kind not in desk.schemas:
+        raise QuoteproofError(f"Unknown kind {kind[:40]!r}. Known kinds: {', '.join(desk.schemas)}.")
+    with desk.database.transaction() as session:
+        mail.rescue(session, record_id, kind, actor)
+    process(desk, record_id)
+
+
+def retry(desk: Desk, message_id: int, actor: str) -> None:
+    """Read failed mail again."""
+    with desk.database.transaction() as session:
+        mail.retry(session, message_id, actor)
+    process(desk, message_id)

@@ -1,0 +1,134 @@
+// Choosing a value shows its words in the source, and every action has a key. Decisions are plain forms.
+"use strict";
+
+const all = (selector, root = document) => [...root.querySelectorAll(selector)];
+const narrow = matchMedia("(max-width: 900px)");
+const source = document.querySelector(".source");
+const editor = document.querySelector("#editor");
+let chosen = null;
+
+function marks(keys) {
+  const wanted = (keys || "").split(" ").filter(Boolean);
+  return wanted.flatMap((key) => all(`[data-cites~="${CSS.escape(key)}"]`, source));
+}
+
+function reveal(mark) {
+  mark.closest("details")?.setAttribute("open", "");
+  for (const pane of [mark.closest(".scrolls"), source].filter(Boolean)) {
+    const [inner, outer] = [mark.getBoundingClientRect(), pane.getBoundingClientRect()];
+    if (inner.top < outer.top + 56 || inner.bottom > outer.bottom - 24) {
+      pane.scrollTop += inner.top - outer.top - outer.height / 3;
+    }
+    if (inner.left < outer.left || inner.right > outer.right) pane.scrollLeft += inner.left - outer.left - 48;
+  }
+}
+
+function choose(item, quietly = false) {
+  all(".chosen, .lit, .lit-old").forEach((node) => node.classList.remove("chosen", "lit", "lit-old"));
+  chosen = item;
+  item.classList.add("chosen");
+  if (!source) return;
+  const [now, before] = [marks(item.dataset.shows), marks(item.dataset.showsOld)];
+  before.forEach((mark) => mark.classList.add("lit-old"));
+  now.forEach((mark) => mark.classList.add("lit"));
+  const first = now[0] || before[0];
+  if (narrow.matches) document.body.classList.toggle("peeking", Boolean(first) && !quietly);
+  if (first) reveal(first);
+}
+
+function move(step) {
+  const items = all("[data-item]").filter((item) => item.checkVisibility());
+  const item = items[Math.max(0, Math.min(items.length - 1, items.indexOf(chosen) + step))];
+  if (!item) return;
+  choose(item);
+  item.focus({ preventScroll: true });
+  item.scrollIntoView({ block: "nearest" });
+}
+
+function edit(item) {
+  if (!editor || !item?.dataset.path) return;
+  const { path, title, value, quote } = item.dataset;
+  const form = editor.querySelector("form");
+  form.elements.path.value = path;
+  form.elements.value.value = value;
+  editor.querySelector("label").textContent = title;
+  editor.querySelector("blockquote").textContent = quote;
+  editor.querySelector(".error")?.remove();
+  editor.querySelector("[value=confirm]").hidden = !("canConfirm" in item.dataset);
+  editor.querySelector("[value=clear]").hidden = !("canClear" in item.dataset);
+  editor.querySelector("[value=remove_line]").hidden = !("line" in item.dataset);
+  editor.showModal();
+  form.elements.value.select();
+}
+
+function act(action) {
+  if (!editor || !chosen?.dataset.path) return;
+  edit(chosen);
+  const button = editor.querySelector(`[value=${action}]`);
+  if (button.hidden) editor.close();
+  else button.click();
+}
+
+const keys = {
+  j: () => move(1),
+  k: () => move(-1),
+  e: () => edit(chosen),
+  c: () => act("confirm"),
+  x: () => act("clear"),
+  d: () => act("remove_line"),
+};
+
+document.addEventListener("keydown", (event) => {
+  // A key held down must not approve the next record too.
+  if (event.ctrlKey || event.metaKey || event.altKey || (event.repeat && !"jk".includes(event.key))) return;
+  if (event.key === "Escape" && !document.querySelector("dialog[open]")) {
+    document.body.classList.remove("peeking");
+    return event.target.blur();
+  }
+  if (event.target.closest("input, select, textarea") || document.querySelector("dialog[open]")) return;
+  const control = document.querySelector(`[data-key="${CSS.escape(event.key)}"]`);
+  if (event.key === "Enter" && event.target.dataset.path) edit(event.target);
+  else if (keys[event.key]) keys[event.key]();
+  else if (control?.matches("input")) control.select();
+  else if (control) control.click();
+  else return;
+  event.preventDefault();
+});
+
+document.addEventListener("focusin", (event) => {
+  if (event.target.matches("[data-item]:focus-visible") && event.target !== chosen) choose(event.target);
+});
+
+document.addEventListener("click", (event) => {
+  const near = (selector) => event.target.closest(selector);
+  if (near("[data-item]")) choose(near("[data-item]"), Boolean(near("button, a, select, input")));
+  if (near("[data-act]")) act(near("[data-act]").dataset.act);
+  if (near("[data-edit]")) edit(chosen);
+  if (near("[data-opens]")) document.getElementById(near("[data-opens]").dataset.opens).showModal();
+  if (near("[data-closes]")) near("dialog").close();
+  if (near("[data-unpeek]")) document.body.classList.remove("peeking");
+  const cited = near("[data-cites]")?.dataset.cites.split(" ") || [];
+  const citing = all("[data-shows]").findLast((item) => cited.includes(item.dataset.shows));
+  if (citing) {
+    choose(citing);
+    citing.scrollIntoView({ block: "nearest" });
+  }
+});
+
+document.addEventListener("dblclick", (event) => edit(event.target.closest("[data-item]")));
+document.addEventListener("change", (event) => event.target.matches("[data-submits]") && event.target.form.submit());
+
+if (source) {
+  const wanted = document.querySelector(".record").dataset.at;
+  const returning = all("[data-path]").find((item) => item.dataset.path === wanted);
+  const item = returning || document.querySelector("[data-item]");
+  if (item) choose(item, true);
+  returning?.scrollIntoView({ block: "center" });
+  const refused = document.querySelector("dialog[data-refused]");
+  if (refused === editor && returning) {
+    const [error, typed] = [editor.querySelector(".error"), editor.querySelector("[name=value]").value];
+    edit(returning);
+    editor.querySelector("[name=value]").value = typed;
+    editor.querySelector("[name=value]").after(error);
+  } else refused?.showModal();
+}

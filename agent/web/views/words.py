@@ -1,0 +1,116 @@
+"""Values, times and codes as a sales clerk would say them."""
+
+import re
+from datetime import date, timedelta
+from typing import NamedTuple
+
+from agent.review import paths
+from rules.record import Field, Location
+
+# Characters that hide or reorder text. The joiners that Persian and emoji need are left alone.
+_UNSEEN = re.compile(r"[\x00-\x08\x0e-\x1f\u200b\u202a-\u202e\u2060-\u2069\ufeff\ud800-\udfff]")
+_TAGS = re.compile(r"[\U000e0020-\U000e007e]+")
+
+
+class Tag(NamedTuple):
+    words: str
+    tone: str = ""  # good, warn, bad or note
+
+
+STATES = {
+    "review": Tag("To review", "warn"),
+    "verified": Tag("Verified", "good"),
+    "approved": Tag("Approved", "good"),
+    "rejected": Tag("Rejected", "bad"),
+    "ignored": Tag("Ignored"),
+    "superseded": Tag("Replaced"),
+}
+PUSHES = {
+    "waiting": Tag("Waiting to be sent", "note"),
+    "sent": Tag("Sent", "good"),
+    "failed": Tag("Needs a person", "bad"),
+    "dismissed": Tag("Closed"),
+    "earlier": Tag("Earlier version sent", "note"),
+}
+_REASONS = {
+    "injection": "Instruction to the software",
+    "quantity_revised": "Quantity changed",
+    "rule": "Your own rule",
+}
+
+
+def visible(text: str) -> str:
+    """A sender cannot make 053 read as 350, or write in letters that have no ink."""
+    if text.isascii() and text.isprintable():
+        return text
+    text = _TAGS.sub(lambda run: f"⟨{''.join(chr(ord(c) - 0xE0000) for c in run[0])}⟩", text)
+    return _UNSEEN.sub(lambda found: f"⟨U+{ord(found[0]):04X}⟩", text)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def day(when: date) -> str:
+    return f"{when.day} {when:%b %Y}"
+
+
+def duration(span: timedelta) -> str:
+    minutes = max(int(span.total_seconds() // 60), 0)
+    if minutes < 60:
+        return f"{minutes} min" if minutes else "under 1 min"
+    return count(minutes // 60, "hour") if minutes < 48 * 60 else count(span.days, "day")
+
+
+def age(span: timedelta) -> str:
+    return f"{duration(span)} ago" if span >= timedelta(minutes=1) else "just now"
+
+
+def reason(code: str) -> str:
+    """A few words for a heading or a filter. Users' own reasons are sentences already."""
+    return code if " " in code else _REASONS.get(code) or paths.plain(code)
+
+
+def deadline(due: date, today: date) -> Tag:
+    days = (due - today).days
+    if days < 0:
+        return Tag(f"{count(-days, 'day')} overdue", "bad")
+    if days < 2:
+        return Tag("Due tomorrow", "warn") if days else Tag("Due today", "bad")
+    return Tag(f"Due in {days} days", "warn" if days < 4 else "") if days < 15 else Tag(f"Due {day(due)}")
+
+
+def size(length: int) -> str:
+    return f"{length / 1e6:.1f} MB" if length >= 1e6 else f"{max(length // 1000, 1)} KB"
+
+
+def meaning(field: Field) -> str:
+    """What the value was taken to mean, where its own words do not make that plain."""
+    normalized = field.normalized
+    if not isinstance(normalized, str) or not field.value:
+        return ""
+    if re.fullmatch(r"\d{4}-\d\d-\d\d", normalized):
+        try:
+            when = date.fromisoformat(normalized)
+        except ValueError:
+            return ""
+        return "" if field.value in (day(when), f"{when.day} {when:%B %Y}") else f"{when:%a} {day(when)}"
+    if not re.fullmatch(r"-?[\d.]+", normalized):
+        return ""
+    unit = field.unit or field.currency
+    same_number = normalized in re.findall(r"[\d.,]*\d", field.value)
+    if same_number and (not unit or field.value != normalized) and not field.pack_size:
+        return ""
+    return " ".join(word for word in (normalized, unit, field.pack_size and f"of {field.pack_size}") if word)
+
+
+def place(location: Location | None) -> str:
+    if location is None:
+        return ""
+    parts = (
+        location.message and "earlier mail",
+        location.file or (location.part == "subject" and "subject"),
+        location.page and f"page {location.page}",
+        location.cell and f"cell {location.cell}",
+    )
+    return ", ".join(part for part in parts if part)

@@ -1,0 +1,3 @@
+from tests.support.web import client, desk
+
+__all__ = ["client", "desk"]
