@@ -83,7 +83,7 @@ def failed_mail(session: Session, since: datetime | None, limit: int) -> tuple[S
     """The newest of the mail that failed since then, and how much there is."""
     rows = select(Message).where(Message.stage == Stage.FAILED)
     if since:
-        rows = rows.where(Message.due_at > since)
+        rows = rows.where((Message.stored_at > since) | Message.id.in_(_since("failed", since)))
     total = session.scalar(select(func.count()).select_from(rows.subquery())) or 0
     return session.scalars(rows.order_by(Message.id.desc()).limit(limit)).all(), total
 
@@ -92,4 +92,8 @@ def _read_since(since: datetime | None) -> Any:
     # A mail can wait long between being stored and being read, so only the audit trail has the right time.
     if since is None:
         return Record.id.is_not(None)
-    return Record.id.in_(select(Event.record_id).where(Event.action == "read", Event.at > since))
+    return Record.id.in_(_since("read", since))
+
+
+def _since(action: str, since: datetime) -> Any:
+    return select(Event.record_id).where(Event.action == action, Event.at > since)

@@ -15,7 +15,7 @@ from agent.setup.probes import try_mailbox, try_smtp
 from config.settings import first_fault, settings_path
 from config.settings.mailbox import MailboxSettings
 from config.settings.outgoing import DigestSettings, SmtpSettings
-from connectors import oauth
+from connectors import imap, oauth
 from connectors.network import Fault, Untrusted
 
 Table = dict[str, Any]
@@ -34,7 +34,12 @@ def run() -> None:
         typer.echo(preset.hint)
 
     mailbox: Table = dict(preset.imap)
-    _until_it_works(mailbox, lambda: _ask_mailbox(preset, mailbox), lambda: _test_mailbox(mailbox, data_dir))
+    works = _until_it_works(mailbox, lambda: _ask_mailbox(preset, mailbox), lambda: _test_login(mailbox, data_dir))
+    mailbox = settings_file.earlier(saved, mailbox) | mailbox
+    if works:
+        _until_it_works(mailbox, lambda: _ask_folders(mailbox), lambda: _test_folders(mailbox, data_dir))
+    else:
+        _ask_folders(mailbox)
     answers: Table = {}
     if not saved.get("smtp") and typer.confirm("\nSend digests and alerts by mail?", default=True):
         smtp: Table = dict(preset.smtp)
@@ -51,13 +56,14 @@ def run() -> None:
     typer.echo("Next: `quoteproof user add NAME` makes an account for the review pages, and `quoteproof run` starts.")
 
 
-def _until_it_works(table: Table, ask: Callable[[], None], test: Callable[[], str]) -> None:
+def _until_it_works(table: Table, ask: Callable[[], None], test: Callable[[], str]) -> bool:
+    """False if the user keeps answers that fail."""
     while True:
         ask()
         typer.echo("Testing...")
         try:
             typer.secho(f"Works. {test()}", fg="green")
-            return
+            return True
         except ValidationError as error:
             typer.secho(f"Bad answer for {first_fault(error)}.", fg="red")
         except Fault as fault:
@@ -66,7 +72,7 @@ def _until_it_works(table: Table, ask: Callable[[], None], test: Callable[[], st
                 table.setdefault("ca_file", "")
             ways = {"again": "Change the answers", "keep": "Keep them anyway", "stop": "Stop, and save nothing"}
             if (way := _choose("What now?", ways)) == "keep":
-                return
+                return False
             if way == "stop":
                 raise typer.Exit(1) from None
 
@@ -83,7 +89,13 @@ def _ask_mailbox(preset: Preset, mailbox: Table) -> None:
     else:
         mailbox.pop("password", None)
         _ask_oauth(way, mailbox.setdefault("oauth", dict(preset.oauth)), mailbox["username"])
-    _ask(mailbox, "folders", "Folders to read, separated by commas", "INBOX")
+
+
+def _ask_folders(mailbox: Table) -> None:
+    folders = mailbox.get("folders", "INBOX")
+    default = folders if isinstance(folders, str) else ", ".join(folders)
+    if (answer := typer.prompt("\nFolders to read, separated by commas", default=default)) != default:
+        mailbox["folders"] = [name.strip() for name in answer.split(",") if name.strip()]
 
 
 def _ask_oauth(way: str, table: Table, username: str) -> None:
@@ -141,11 +153,16 @@ def _ask_authority(table: Table) -> None:
             table["ca_file"] = _absolute(answer)
 
 
-def _test_mailbox(table: Table, data_dir: Path) -> str:
+def _test_login(table: Table, data_dir: Path) -> str:
     mailbox = MailboxSettings(**table)
     if mailbox.oauth:
         oauth.sign_in(mailbox.oauth, mailbox.username, data_dir, mailbox.timeout_seconds, typer.echo)
-    return try_mailbox(mailbox, data_dir)
+    with imap.connect(mailbox, data_dir, retry=False):
+        return f"Logged in to {mailbox.host}."
+
+
+def _test_folders(table: Table, data_dir: Path) -> str:
+    return try_mailbox(MailboxSettings(**table), data_dir)
 
 
 def _test_smtp(smtp: Table, digest: Table, data_dir: Path) -> str:

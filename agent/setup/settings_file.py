@@ -25,15 +25,17 @@ def data_dir(saved: dict[str, Any]) -> Path:
     return Path(os.environ.get("QUOTEPROOF_DATA_DIR") or saved.get("data_dir") or default).expanduser()
 
 
+def earlier(saved: dict[str, Any], mailbox: dict[str, Any]) -> dict[str, Any]:
+    """What the file already says about this mailbox, apart from how it is reached."""
+    old = next((box for box in _mailboxes(saved) if _same(box, mailbox)), {})
+    return {name: old[name] for name in old if name not in ("port", "security", "password", "oauth", "ca_file")}
+
+
 def with_mailbox(saved: dict[str, Any], mailbox: dict[str, Any]) -> dict[str, Any]:
     """The first mailbox is `[mailbox]`, which the environment can add to. Further ones are `[[mailboxes]]`."""
-    boxes = [*([saved["mailbox"]] if "mailbox" in saved else []), *saved.get("mailboxes", [])]
-    for index, old in enumerate(boxes):
-        if all(str(old.get(name)).lower() == mailbox[name].lower() for name in ("host", "username")):
-            boxes[index] = {name: old[name] for name in old.keys() - {"password", "oauth"}} | mailbox
-            break
-    else:
-        boxes.append(mailbox)
+    boxes = _mailboxes(saved)
+    place = next((index for index, box in enumerate(boxes) if _same(box, mailbox)), len(boxes))
+    boxes[place : place + 1] = [mailbox]
     others = {name: value for name, value in saved.items() if name != "mailboxes"}
     return others | {"mailbox": boxes[0]} | ({"mailboxes": boxes[1:]} if boxes[1:] else {})
 
@@ -42,3 +44,11 @@ def write(path: Path, settings: dict[str, Any]) -> None:
     if path.exists():  # Its comments do not survive rewriting.
         write_private(path.with_name(f"{path.name}.bak"), path.read_text("utf-8-sig"))
     write_private(path.resolve(), tomli_w.dumps(settings))
+
+
+def _mailboxes(saved: dict[str, Any]) -> list[dict[str, Any]]:
+    return [*([saved["mailbox"]] if "mailbox" in saved else []), *saved.get("mailboxes", [])]
+
+
+def _same(one: dict[str, Any], other: dict[str, Any]) -> bool:
+    return all(str(one.get(name)).lower() == str(other.get(name)).lower() for name in ("host", "username"))

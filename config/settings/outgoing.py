@@ -14,8 +14,13 @@ from config.settings.mailbox import AnyCaseSecurity, MailServer
 def _mail_address(text: str) -> str:
     address = parseaddr(text)[1]
     if text.count("@") != 1 or not re.fullmatch(r"[!-~]+@[!-~]+", address):
-        raise ValueError("not a mail address (separate several with commas)")
+        raise ValueError("not a mail address")
     return address
+
+
+def _mail_addresses(entries: list[str]) -> list[str]:
+    """Outlook's users separate addresses with semicolons."""
+    return [_mail_address(text) for entry in entries for text in entry.split(";") if text.strip()]
 
 
 class SmtpSettings(MailServer):
@@ -33,7 +38,7 @@ class SmtpSettings(MailServer):
 
 
 class DigestSettings(Group):
-    to: Annotated[CommaList, AfterValidator(lambda addresses: [_mail_address(text) for text in addresses])] = []
+    to: Annotated[CommaList, AfterValidator(_mail_addresses)] = []
     cron: str = Field(default="0 8,14 * * mon-fri", description="When digests go out, in your time zone.")
     due_days: PositiveInt = Field(default=3, description="A quote is due soon this many days before its deadline.")
     alert_after: PositiveInt = Field(default=3, description="Failures in a row before an alert.")
