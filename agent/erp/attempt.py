@@ -1,7 +1,7 @@
 """One try at one outbox row, by the holder of its request's lock."""
 
 import logging
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from sqlalchemy.orm import Session
@@ -44,14 +44,15 @@ class Attempt:
         self._desk, self._connector, self._id, self._forced = desk, connector, record_id, forced
         self._settings = connector.settings
         self._trail = Trail()
-        self._begun = False
+        self._request: int | None = None  # Set once the ERP may be called.
+        self._row_as_of: datetime | None = None
 
     def run(self) -> Outcome | None:
         try:
             try:
                 begun = self._begin()
             except _StaleCopy:
-                directory.refresh_if_older(self._desk, self._settings, directory.FRESH, self._forced)
+                directory.refresh_if_older(self._desk, self._settings, directory.FRESH)
                 begun = self._begin()
             if not isinstance(begun, Parcel):
                 return begun
@@ -67,58 +68,57 @@ class Attempt:
 
     def _begin(self) -> Parcel | Outcome | None:
         """Check again that the record may leave, since it may have waited long."""
-        with self._desk.database.transaction() as session:
+        desk = self._desk
+        with desk.database.transaction() as session:
             record = records.lock(session, self._id)
             push = session.get(Push, self._id)
             if not push or not pushes.is_due(push, self._forced):
                 return None
+            self._row_as_of = push.changed_at
+            known = session.get(Delivered, record.request_id)
+            self._trail = Trail.model_validate_json(known.trail) if known else Trail()
             if record.state not in CLEARED:
                 return self._set_aside(session, record, push)
-            result, approved = records.result(record), record.state == State.APPROVED
-            if records.message(session, self._id).purged_at or result.kind not in outbox.kinds(
-                self._desk, self._settings
-            ):
-                push.state, push.message = PushState.NOTICE, "Not sent: its content is deleted, or not for this ERP."
+            if records.message(session, self._id).purged_at or record.kind not in outbox.kinds(desk, self._settings):
+                self._close(push, PushState.NOTICE, "Not sent: its content is deleted, or is not for this ERP.")
                 return Outcome(self._id, "failed", push.message)
-            plan = outbox.plan(session, self._desk, self._settings, record, result, approved)
+            result, approved = records.result(record), record.state == State.APPROVED
+            plan = outbox.plan(session, desk, self._settings, record, result, approved)
             if plan.unsure:
                 raise _StaleCopy
             if plan.flags:
                 outbox.hold(session, record, plan.flags)
                 return Outcome(self._id, "held", plan.flags[0].message)
-            schema = self._desk.schemas[result.kind]
+            schema = desk.schemas[result.kind]
             result = outgoing.cleared(result, schema)
-            delivery = f"{push.key}-{record.number}-{outgoing.content_hash(result)[-8:]}"
-            parcel = Parcel(push.key, delivery, self._id, approved, result, schema, plan.order)
-            known = session.get(Delivered, record.request_id)
-            if known:
-                self._trail = Trail.model_validate_json(known.trail)
-            if known and known.content_hash == _hash(parcel):
+            parcel = Parcel(push.key, _delivery(push, record), self._id, approved, result, schema, plan.order)
+            if known and known.content_hash == self._hash(parcel):
                 self._close(push, PushState.SENT, "Nothing changed since the version that was sent.")
                 return Outcome(self._id, "unchanged", push.message)
             # From here the ERP may have this version, whatever becomes of this process.
-            state = {
-                "content_hash": "",
-                "lines_hash": outgoing.lines_hash(result),
-                "trail": self._trail.model_dump_json(),
-            }
-            session.merge(Delivered(request_id=record.request_id, record_id=self._id, **state))
-        self._request, self._begun = record.request_id, True
+            known = known or Delivered(request_id=record.request_id, trail=self._trail.model_dump_json())
+            known.record_id, known.content_hash, known.lines_hash = self._id, "", outgoing.lines_hash(result)
+            session.add(known)
+        self._request = record.request_id
         return parcel
 
     def _set_aside(self, session: Session, record: Record, push: Push) -> Outcome:
         """What becomes of the row of a version that is no longer the request."""
         later = [other for other in records.versions(session, record) if other.number > record.number]
         if any(other.state == State.REVIEW for other in later):
-            push.state, push.attempts, push.due_at = PushState.WAITING, 0, now() + _LOOK_AGAIN
-            push.message = "Not sent, because a later mail waits for review."
+            self._close(push, PushState.WAITING, "Not sent, because a later mail waits for review.")
+            push.attempts, push.due_at = 0, now() + _LOOK_AGAIN
             return Outcome(self._id, "waiting", push.message)
         replaced = any(other.state in CLEARED or other.intent == outbox.WITHDRAWAL for other in later)
         if record.state == State.SUPERSEDED and not replaced:
-            self._close(push, PushState.NOTICE, "Never sent: a later mail replaced it and was then rejected.")
+            self._close(push, PushState.NOTICE, "Not sent: a later mail replaced it and was then rejected.")
             return Outcome(self._id, "dropped", push.message)
         session.delete(push)
-        return Outcome(self._id, "dropped", f"Not sent, because it is {record.state}.")
+        return Outcome(self._id, "dropped", f"Not sent, because its state is now {record.state}.")
+
+    def _hash(self, parcel: Parcel) -> str:
+        order = parcel.order and parcel.order.model_dump(include={"customer", "lines"})
+        return of_data([self._settings.kind, outgoing.content_hash(parcel.result), order])
 
     def _keep(self) -> None:
         with self._desk.database.transaction() as session:
@@ -133,28 +133,34 @@ class Attempt:
         push.state, push.message, push.changed_at = state, message, now()
         push.reference, push.link = self._trail.reference, self._trail.link
 
+    def _own_row(self, session: Session) -> Push | None:
+        """None if a person approved it anew meanwhile. Then this attempt's outcome is not the row's."""
+        records.lock(session, self._id)
+        push = session.get(Push, self._id)
+        return push if push and push.changed_at == self._row_as_of else None
+
     def _succeed(self, parcel: Parcel, remark: str) -> Outcome:
+        trail = self._trail
         with self._desk.database.transaction() as session:
-            self._store_trail(session).content_hash = _hash(parcel)
-            push = session.get_one(Push, self._id)
-            push.attempts += 1
-            self._close(push, PushState.SENT, remark)
+            if push := self._own_row(session):
+                push.attempts += 1
+                self._close(push, PushState.SENT, remark)
+            self._store_trail(session).content_hash = self._hash(parcel)
             if (order := parcel.order) and (customer := order.customer):
                 sold = [Sold(customer.id, line.item.id, line.quantity, line.item.unit_id) for line in order.lines]
                 widen_history(session, sold, pushed=True)
-            audit.log(session, "pushed", self._id, erp=self._settings.kind, reference=push.reference)
-        return Outcome(self._id, "sent", " ".join(filter(None, [push.reference, push.link, remark])))
+            audit.log(session, "pushed", self._id, erp=self._settings.kind, reference=trail.reference)
+        return Outcome(self._id, "sent", "  ".join(filter(None, [trail.reference, trail.link, remark])))
 
     def _fail(self, error: ServiceError) -> Outcome:
         down = isinstance(error, Fault) and error.down
         with self._desk.database.transaction() as session:
-            if self._begun:
+            if push := self._own_row(session):
+                wait = min(_FIRST_WAIT * 2 ** min(push.attempts, 10), _LONGEST_WAIT)
+                push.attempts, push.due_at = push.attempts + 1, pushes.after(max(wait, error.retry_after or 0))
+                self._close(push, PushState.FAILED if error.permanent else PushState.WAITING, str(error))
+            if self._request:
                 self._store_trail(session)
-            push = session.get_one(Push, self._id)
-            wait = min(_FIRST_WAIT * 2 ** min(push.attempts, 10), _LONGEST_WAIT)
-            push.attempts += 1
-            push.due_at = pushes.after(max(wait, error.retry_after or 0))
-            self._close(push, PushState.FAILED if error.permanent else PushState.WAITING, str(error))
             if down:
                 pushes.pause(session, directory.source(self._settings), error.retry_after or _FIRST_WAIT)
             if error.permanent:
@@ -162,6 +168,7 @@ class Attempt:
         return Outcome(self._id, "failed", str(error), stop=down)
 
 
-def _hash(parcel: Parcel) -> str:
-    order = parcel.order and parcel.order.model_dump(include={"customer", "lines"})
-    return of_data([outgoing.content_hash(parcel.result), order])
+def _delivery(push: Push, record: Record) -> str:
+    """The same on every retry, and new for each version and each approval."""
+    approval = f"-{record.decided_at:%Y%m%d%H%M%S%f}" if record.decided_at else ""
+    return f"{push.key}-{record.number}{approval}"

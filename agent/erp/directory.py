@@ -52,16 +52,21 @@ def is_younger(settings: ErpSettings, status: ErpStatus, age: timedelta) -> bool
     return bool(status.synced_at and now() - status.synced_at < age and not _files_changed(settings, status.synced_at))
 
 
+def failed_lately(status: ErpStatus) -> bool:
+    return bool(status.sync_failed_at and now() - status.sync_failed_at < _AFTER_FAULT)
+
+
 def status(session: Session, settings: ErpSettings) -> ErpStatus:
     return pushes.status(session, source(settings))
 
 
-def refresh_if_older(desk: Desk, settings: ErpSettings, age: timedelta, forced: bool) -> None:
+def refresh_if_older(desk: Desk, settings: ErpSettings, age: timedelta, forced: bool = False) -> None:
+    """Unless forced, a recent fault is raised again without asking the ERP."""
     with desk.database.reading() as session:
         known = status(session, settings)
     if not is_needed(settings) or is_younger(settings, known, age):
         return
-    if not forced and known.sync_failed_at and now() - known.sync_failed_at < _AFTER_FAULT:
+    if not forced and failed_lately(known):
         raise ServiceError(known.sync_error or "")
     refresh(desk)
 

@@ -128,7 +128,7 @@ def _withdraw(session: Session, record: Record) -> None:
         pushes.put(session, record, PushState.DISMISSED, "Withdrawn before anything was sent.")
         return
     earlier = next((push for push in pushes.of_request(session, record.request_id) if push.reference), None)
-    name = earlier.reference if earlier else pushes.key_of(session, record)
-    push = pushes.put(session, record, PushState.NOTICE, f"The buyer withdrew this request. Cancel {name} in the ERP.")
+    advice = f"Cancel {earlier.reference} in the ERP." if earlier else "Cancel it in the ERP, if it arrived there."
+    push = pushes.put(session, record, PushState.NOTICE, f"The buyer withdrew this request. {advice}")
     if earlier:
         push.reference, push.link = earlier.reference, earlier.link

@@ -59,7 +59,9 @@ def drain(desk: Desk, settings: ErpSettings, since: datetime | None, *, forced: 
     if not forced and before.paused_until and before.paused_until > now():
         return
     try:
-        directory.refresh_if_older(desk, settings, timedelta(minutes=settings.sync_minutes), forced)
+        if forced or not directory.failed_lately(before):
+            age = directory.FRESH if forced else timedelta(minutes=settings.sync_minutes)
+            directory.refresh_if_older(desk, settings, age, forced)
     except DatabaseDown:
         raise
     except ServiceError as error:

@@ -57,10 +57,10 @@ def number(value: object) -> Decimal:
     return Decimal(str(value or 0))
 
 
-def pages(read: Callable[[int], list[T]]) -> Iterator[T]:
-    """Everything that `read(offset)` gives, `PAGE` rows at a time."""
+def pages(read: Callable[[int, int], list[T]]) -> Iterator[T]:
+    """Everything that `read(offset, limit)` gives."""
     for offset in count(0, PAGE):
-        rows = read(offset)
+        rows = read(offset, PAGE)
         yield from rows
         if len(rows) < PAGE:
             return

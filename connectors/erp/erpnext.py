@@ -7,7 +7,7 @@ from html import escape
 from urllib.parse import quote
 
 from config.settings.erp import ErpSettings
-from connectors.erp.drafts import PAGE, DraftErp, Quotation, StoredLine, customer_id, number, pages
+from connectors.erp.drafts import DraftErp, Quotation, StoredLine, customer_id, number, pages
 from connectors.erp.http import Http, Json
 from rules.matching.types import Customer, Item, Order, Sold
 
@@ -34,9 +34,10 @@ class ErpNext(DraftErp):
         return self._http.json(method, url, headers=self._headers, **options)["data"]
 
     def _rows(self, doctype: str, filters: Json, fields: list[str], order: str = "creation asc") -> Iterator[Json]:
-        query = {"filters": json.dumps(filters), "fields": json.dumps(fields), "limit_page_length": PAGE}
-        query["order_by"] = f"`tab{doctype}`.{order}"
-        return pages(lambda offset: self._call("GET", doctype, params=query | {"limit_start": offset}))
+        query = {"filters": json.dumps(filters), "fields": json.dumps(fields), "order_by": f"`tab{doctype}`.{order}"}
+        return pages(
+            lambda at, size: self._call("GET", doctype, params=query | {"limit_start": at, "limit_page_length": size})
+        )
 
     def customers(self) -> Iterator[Customer]:
         mails = defaultdict(list)

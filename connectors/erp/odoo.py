@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 
 from config.settings.erp import ErpSettings
-from connectors.erp.drafts import PAGE, DraftErp, Quotation, StoredLine, customer_id, number, pages
+from connectors.erp.drafts import DraftErp, Quotation, StoredLine, customer_id, number, pages
 from connectors.erp.http import Http, Json
 from rules.matching.types import Customer, Item, Order, Sold
 
@@ -64,8 +64,8 @@ class Odoo(DraftErp):
         return self._http.json("POST", url, json=positional | named, headers=headers)
 
     def _rows(self, model: str, domain: Json, fields: list[str], order: str = "id") -> Iterator[Json]:
-        query = {"domain": domain, "fields": fields, "limit": PAGE, "order": order}
-        return pages(lambda offset: self._call(model, "search_read", offset=offset, **query))
+        query = {"domain": domain, "fields": fields, "order": order}
+        return pages(lambda offset, limit: self._call(model, "search_read", offset=offset, limit=limit, **query))
 
     @cached_property
     def _unit(self) -> str:

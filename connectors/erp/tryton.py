@@ -6,7 +6,7 @@ from functools import cached_property
 from urllib.parse import quote
 
 from config.settings.erp import ErpSettings
-from connectors.erp.drafts import PAGE, DraftErp, Quotation, StoredLine, customer_id, number, pages
+from connectors.erp.drafts import DraftErp, Quotation, StoredLine, customer_id, number, pages
 from connectors.erp.http import Fault, Http, Json
 from rules.matching.types import Customer, Item, Line, Order, Sold
 
@@ -53,7 +53,7 @@ class Tryton(DraftErp):
         return self._post(f"model.{method}", [*params, {"company": self._company, **context}], self._session)
 
     def _rows(self, model: str, domain: Json, fields: list[str], order: str = "ASC") -> Iterator[Json]:
-        return pages(lambda offset: self._call(f"{model}.search_read", domain, offset, PAGE, [["id", order]], fields))
+        return pages(lambda *page: self._call(f"{model}.search_read", domain, *page, [["id", order]], fields))
 
     def customers(self) -> Iterator[Customer]:
         for row in self._rows(

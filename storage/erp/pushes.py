@@ -24,10 +24,12 @@ def key_of(session: Session, record: Record) -> str:
 
 
 def put(session: Session, record: Record, state: PushState, message: str = "") -> Push:
-    row = Push(record_id=record.id, request_id=record.request_id, key=key_of(session, record), attempts=0)
-    row.state, row.message, row.reference, row.link = state, message, "", ""
+    """A record that was reopened and approved again keeps its row."""
+    row = session.get(Push, record.id) or Push(record_id=record.id, request_id=record.request_id, reference="", link="")
+    row.key, row.state, row.message, row.attempts = key_of(session, record), state, message, 0
     row.due_at = row.changed_at = now()
-    return session.merge(row)
+    session.add(row)
+    return row
 
 
 def due(session: Session, forced: bool) -> Sequence[tuple[int, int]]:
@@ -49,7 +51,14 @@ def missed(session: Session, kinds: Collection[str], since: datetime | None) -> 
     """Records that were cleared while no ERP was configured."""
     rows = select(Record.id).join(Message).where(Record.state.in_(CLEARED), Record.kind.in_(kinds))
     rows = rows.where(Message.purged_at.is_(None), ~exists().where(Push.record_id == Record.id))
-    return sorted(session.scalars(rows.where(Message.stored_at >= since) if since else rows))
+    if since:
+        # A range of ids keeps an idle round from reading every record.
+        recent = select(Message.id).where(Message.purged_at.is_(None), Message.stored_at >= since)
+        first = session.scalar(recent.order_by(Message.stored_at).limit(1))
+        if first is None:
+            return []
+        rows = rows.where(Record.id >= first)
+    return sorted(session.scalars(rows))
 
 
 def of_request(session: Session, request_id: int) -> Sequence[Push]:

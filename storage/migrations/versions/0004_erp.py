@@ -9,7 +9,7 @@ revision = "0004_erp"
 down_revision = "0003_digests"
 
 
-def _table(name: str, key: list[str], *more: Any, **required: Any) -> None:
+def _table(name: str, key: list[str], /, *more: Any, **required: Any) -> None:
     columns = [sa.Column(column, kind, nullable=False, autoincrement=False) for column, kind in required.items()]
     op.create_table(name, *columns, *more, sa.PrimaryKeyConstraint(*key, name=f"pk_{name}"))
 
