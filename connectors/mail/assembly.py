@@ -12,10 +12,10 @@ from typing import TypeVar
 from config.errors import QuoteproofError
 from config.settings.limits import MB, LimitSettings
 from connectors.mail import headers, jobs, kinds
-from connectors.mail.body import layout, openers
+from connectors.mail.body import dates, layout
 from connectors.mail.containers import archive, mime, rtf, text, tnef
 from connectors.mail.kinds import Kind
-from connectors.mail.message import Body, File, Mail, Refused, decode
+from connectors.mail.message import Body, File, Mail, Refused, decode_text
 from connectors.mail.sandbox import Sandbox, cause
 from rules.document import Address, Attachment, Document, Mark, Part, Zone
 
@@ -25,6 +25,8 @@ log = logging.getLogger(__name__)
 # Below these sizes the worst input costs a second or so, and a child process would cost ordinary mail more.
 _SMALL_MAIL = 500_000
 _SMALL_BODY = 60_000
+_GARBLED = "some of its text is not in the character set that it names"
+_SEVERAL = "The mail forwards mails from several companies, which cannot be read as one request."
 _MAILS = (Kind.MIME, Kind.OUTLOOK, Kind.TNEF)
 _UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -39,6 +41,7 @@ class Assembly:
         self._sandbox = Sandbox(limits.parse_seconds, limits.parse_memory_mb)
         self._room = limits.unpacked_mb * MB
         self._characters = 0
+        self._attached_domain = ""
 
     def add(self, file: File) -> None:
         """Takes in the outermost file."""
@@ -80,22 +83,20 @@ class Assembly:
     def _mail(self, mail: Mail, envelope: Document, index: int | None, depth: int) -> None:
         """`index` is the attachment that this mail is, if it is one."""
         self._unwrap(mail)
-        name = "body" if index is None else f"attachment-{index + 1}"
-        problems = list(mail.problems)
+        causes = list(dict.fromkeys(mail.problems))
         try:
-            if index is not None and envelope.subject:
-                self._keep([Part(f"{name}.subject", envelope.subject, "subject")], index)
-            laid = self._lay_out(mail.bodies, envelope, name, index)
+            if index is not None:
+                self._keep([Part(f"{_part_id(index)}.subject", envelope.subject, "subject")], index)
+            laid = self._lay_out(mail.bodies, envelope, index)
             for opener in laid.forwards:
-                self._forwarded(opener.author, openers.written_date(opener.fields.get("date", "")))
-            if problem := _garbled(laid.part):
-                problems.append(f"Some of the text is lost: {problem}.")
+                self._forwarded(opener.author, dates.read(opener.fields.get("date", "")))
+            causes += [_GARBLED] * _is_garbled(laid.part)
         except Exception as error:
-            problems.append(f"The text could not be read: {_cause(error)}.")
+            causes.append(_cause(error))
         if index is None:
-            self.document.problems += dict.fromkeys(problems)
-        elif problems:
-            self.document.attachments[index].problem = problems[0][0].lower() + problems[0][1:-1]
+            self.document.problems += [f"The mail could not be read in full: {each}." for each in causes]
+        elif causes:
+            self.document.attachments[index].problem = causes[0]
         self._files(mail.files, depth)
 
     def _unwrap(self, mail: Mail) -> None:
@@ -107,7 +108,6 @@ class Assembly:
                 file.problem = cause(error)
                 continue
             file.inert = True
-            file.problem = inner.problems[0][0].lower() + inner.problems[0][1:-1] if inner.problems else None
             plain = "\n".join(body.plain for body in mail.bodies)
             if any(body.html for body in inner.bodies) and not any(body.html for body in mail.bodies):
                 mail.bodies = [Body(plain, inner.bodies[0].html)]
@@ -115,14 +115,14 @@ class Assembly:
                 mail.bodies += inner.bodies
             mail.files += inner.files
 
-    def _lay_out(self, bodies: list[Body], envelope: Document, name: str, index: int | None) -> layout.Laid:
+    def _lay_out(self, bodies: list[Body], envelope: Document, index: int | None) -> layout.Laid:
         bodies = bodies if self._reading else []
         if sum(len(body.plain) for body in bodies) + self._characters > self._limits.characters:
             raise Refused(layout.too_long(self._limits))
-        small = sum(len(body.plain) + len(body.html) for body in bodies) < _SMALL_BODY
+        small = sum(len(body.plain) for body in bodies) < _SMALL_BODY and not any(body.html for body in bodies)
         laid = self._run(small, layout.lay_out, bodies, envelope.subject, envelope.sender, self._limits)
-        unseen = [replace(laid.unseen, id=f"{name}.plain")] if laid.unseen else []
-        self._keep([replace(laid.part, id=name), *unseen], index)
+        unseen = [replace(laid.unseen, id=f"{_part_id(index)}.plain")] if laid.unseen else []
+        self._keep([replace(laid.part, id=_part_id(index)), *unseen], index)
         return laid
 
     def _keep(self, parts: list[Part], index: int | None) -> None:
@@ -137,8 +137,10 @@ class Assembly:
         if not author or author.email.lower() == document.sender.email.lower() != "":
             return
         # An outsider who sends our own mail back to us is still the one who asks.
-        ours = {recipient.domain for recipient in document.recipients} - {document.sender.domain}
-        if author.domain in ours or (document.forwarded_from and author.domain == document.sender.domain):
+        ours = {recipient.domain for recipient in document.recipients}
+        if author.domain in ours and document.sender.domain not in ours:
+            return
+        if document.forwarded_from and author.domain == document.sender.domain:
             return
         document.forwarded_from, document.forwarded_date = author, date
 
@@ -162,32 +164,46 @@ class Assembly:
 
     def _file(self, file: File, index: int, depth: int) -> None:
         kind = Kind.OUTLOOK if file.mail else kinds.of(file)
-        name = f"attachment-{index + 1}"
-        if kind is Kind.NOTHING or (kind is Kind.TEXT and not file.data.strip() and not _promises(file)):
-            return None
-        if depth > self._limits.nesting:
+        if kind is Kind.NOTHING or (kind in (Kind.TEXT, Kind.HTML) and kinds.holds_nothing(file)):
+            return
+        if not file.data.strip():
+            if kinds.claims_more(file) or file.name.lower().endswith(".csv"):
+                raise Refused("it is empty")
+        elif depth > self._limits.nesting:
             raise Refused(f"it is nested more than {self._limits.nesting} deep (limits.nesting)")
-        if not file.data and not file.mail:
-            raise Refused("it is empty")
-        if kind in _MAILS:
-            return self._attached_mail(file.mail or self._open(file, kind), index, depth)
-        if kind is not Kind.ZIP and kinds.holds_nothing(file) and not file.data.startswith(b"%PDF"):
-            return None
-        if kind not in (Kind.HTML, Kind.RTF) and (
-            read := self._sandbox.run(jobs.read_file, file, self._limits, self._reading)
-        ):
-            ids = [name] if len(read.parts) == 1 else [f"{name}.{at + 1}" for at in range(len(read.parts))]
-            self.document.attachments[index].problem = read.problem
-            self._keep([replace(part, id=id) for part, id in zip(read.parts, ids, strict=True)], index)
-        elif kind is Kind.ZIP and not kinds.holds_nothing(file):
+        elif kind in _MAILS:
+            self._attached_mail(file.mail or self._open(file, kind), index, depth)
+        elif kind in (Kind.HTML, Kind.RTF):
+            self._text_file(file, kind, index)
+        elif self._office_file(file, index) or kinds.holds_nothing(file):
+            return
+        elif kind is Kind.ZIP:
             members = self._sandbox.run(archive.read, file.data, self._room, self._limits)
             self._room -= sum(len(member.data) for member in members)
             self._files(members, depth)
-        elif kind is Kind.OTHER:
+        elif kind is Kind.TEXT:
+            self._text_file(file, kind, index)
+        else:
             raise Refused(kinds.why_unsupported(file))
-        elif kind is not Kind.ZIP:
-            body = self._sandbox.run(rtf.read, file.data) if kind is Kind.RTF else _body(file, kind)
-            self.document.attachments[index].problem = _garbled(self._lay_out([body], Document(), name, index).part)
+
+    def _office_file(self, file: File, index: int) -> bool:
+        """Reads it if it is a sheet, a PDF, a Word file or a picture."""
+        read = self._sandbox.run(jobs.read_file, file, self._limits, self._reading)
+        if read is None:
+            return False
+        name = _part_id(index)
+        ids = [name] if len(read.parts) == 1 else [f"{name}.{at + 1}" for at in range(len(read.parts))]
+        self.document.attachments[index].problem = read.problem
+        self._keep([replace(part, id=id) for part, id in zip(read.parts, ids, strict=True)], index)
+        return True
+
+    def _text_file(self, file: File, kind: Kind, index: int) -> None:
+        body = self._sandbox.run(rtf.read, file.data) if kind is Kind.RTF else _body(file, kind)
+        laid = self._lay_out([body], Document(), index)
+        if kinds.claims_more(file) and not laid.part.tables:
+            raise Refused("it is damaged: it holds plain text, not what its name or type says")
+        if _is_garbled(laid.part):
+            raise Refused(_GARBLED)
 
     def _attached_mail(self, mail: Mail, index: int, depth: int) -> None:
         self._room -= sum(len(file.data) for file in mail.files)
@@ -196,6 +212,10 @@ class Assembly:
         envelope = headers.describe(mail.headers)
         if envelope.sender != Address():
             self._forwarded(envelope.sender, envelope.date)
+        if depth == 1 and envelope.sender.domain not in ("", self.document.sender.domain):
+            if self._attached_domain not in ("", envelope.sender.domain) and _SEVERAL not in self.document.problems:
+                self.document.problems.append(_SEVERAL)
+            self._attached_domain = envelope.sender.domain
         first = len(self.document.parts)
         try:
             self._mail(mail, envelope, index, depth)
@@ -207,19 +227,16 @@ class Assembly:
 
 def _body(file: File, kind: Kind) -> Body:
     if kind is Kind.HTML:
-        return Body(html=decode(file.data, file.charset or mime.meta_charset(file.data)))
-    return Body(decode(file.data, file.charset))
+        return Body(html=decode_text(file.data, file.charset or mime.meta_charset(file.data)))
+    return Body(decode_text(file.data, file.charset))
 
 
-def _garbled(part: Part) -> str | None:
-    if "\ufffd" not in part.masked(Zone.QUOTED, Zone.SIGNATURE, Zone.HEADER):
-        return None
-    return "it is not in the character set that it names, or in UTF-8 if it names none"
+def _is_garbled(part: Part) -> bool:
+    return "\ufffd" in part.text and "\ufffd" in part.masked(Zone.QUOTED, Zone.SIGNATURE, Zone.HEADER)
 
 
-def _promises(file: File) -> bool:
-    """An empty "list.xlsx" is a request that failed to attach."""
-    return file.name.lower().endswith((".pdf", ".xlsx", ".xls", ".ods", ".csv", ".docx", ".doc", ".zip"))
+def _part_id(index: int | None) -> str:
+    return "body" if index is None else f"attachment-{index + 1}"
 
 
 def _name(file: File, index: int) -> str:

@@ -11,9 +11,11 @@ _FIELD = re.compile(rb"(?:^|[\r\n\xbf])([\w-]+)[ \t]*:")
 _TRANSPORT = {b"message-id", b"mime-version", b"content-type", b"return-path", b"delivered-to", b"dkim-signature"}
 _HTML = re.compile(rb"<(?:!doctype html|html|body|table|div|p|br|meta)[\s>/]", re.I)
 _CONTROL = re.compile(rb"[\0-\x08\x0e-\x19]")
+# Cards, invitations, keys, and CAD: STEP, DXF, STL, Parasolid, DWG, IGES.
 _NOTHING = re.compile(
     rb"(?:\xef\xbb\xbf)?\s{0,9}(?:BEGIN:VCARD|BEGIN:VCALENDAR|-----BEGIN PGP (?:SIGNATURE|PUBLIC)|-----BEGIN CERT"
-    rb"|ISO-10303-21|0\s{1,4}SECTION|999\r?\n|solid [^\n]*\s+facet|\*\*ABCDEFGHIJKLMNOPQRSTUVWXYZ)|AC10\d\d|.{72}S[ 0]{6}1\r?\n",
+    rb"|ISO-10303-21|0\s{1,4}SECTION|solid [^\n]{0,200}\s{1,20}facet|\*\*ABCDEFGHIJKLMNOPQRSTUVWXYZ)"
+    rb"|AC10\d\d\0|.{72}S[ 0]{6}1\r?\n"
 )
 _NOTHING_TYPES = (
     "pkcs7-signature", "pgp-signature", "pgp-keys", "pgp-encrypted", "delivery-status", "disposition-notification",
@@ -28,6 +30,7 @@ _UNSUPPORTED = {
     b"Rar!": "RAR archives are not supported",
     b"7z\xbc\xaf": "7z archives are not supported",
     b"\x1f\x8b": "gzip archives are not supported",
+    b"%!PS": "PostScript is not supported",
     b"-----BEGIN PGP MESSAGE": "it is encrypted with PGP",
 }
 
@@ -66,12 +69,18 @@ def of(file: File) -> Kind:
     elif len(_CONTROL.findall(top)) > len(top) // 200 or b"%PDF-" in top[:1024] or top.startswith(tuple(_UNSUPPORTED)):
         return Kind.OTHER
     markup = top.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<") or file.media_type == "text/html"
-    return Kind.HTML if markup and _HTML.search(top) else Kind.TEXT
+    return Kind.HTML if markup and _HTML.search(top) and b"<Workbook" not in top else Kind.TEXT
 
 
 def holds_nothing(file: File) -> bool:
     """For a file that is in none of the formats we read: whether it plainly is no request."""
     return file.media_type.endswith(_NOTHING_TYPES) or file.name.rpartition(".")[2].lower() in _NOTHING_SUFFIXES
+
+
+def claims_more(file: File) -> bool:
+    """Whether the name or type promises a document or a picture, which an empty or a text file then fails to be."""
+    suffixes = (".pdf", ".xlsx", ".xls", ".ods", ".docx", ".zip", ".msg", ".png", ".jpg", ".jpeg", ".tif", ".tiff")
+    return file.name.lower().endswith(suffixes) or file.media_type.startswith(("image/", "audio/", "application/pdf"))
 
 
 def why_unsupported(file: File) -> str:

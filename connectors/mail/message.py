@@ -35,7 +35,16 @@ class Mail:
     headers: list[tuple[str, str]] = field(default_factory=list)  # Encoded words are still encoded.
     bodies: list[Body] = field(default_factory=list)
     files: list[File] = field(default_factory=list)
-    problems: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)  # Causes, worded as for Refused.
+
+
+def decode_text(data: bytes, charset: str | None = None) -> str:
+    """A body or a text file. One that names no charset is read like a CSV file."""
+    if data.isascii() or webencodings.lookup(charset or ""):
+        return decode(data, charset)
+    from connectors.files import decoding  # Slow to import, and most mail names its charset.
+
+    return decoding.decode(data) or decode(data)
 
 
 def decode(data: bytes, charset: str | None = None) -> str:

@@ -23,8 +23,9 @@ T = TypeVar("T")
 
 _CALLS_PER_CHILD = 500  # Native libraries leak.
 _START_SECONDS = 60
-_slots = threading.BoundedSemaphore(min(4, max(2, os.cpu_count() or 1)))
+_slots = threading.BoundedSemaphore(4)
 _idle: list["_Child"] = []
+os.register_at_fork(after_in_child=_idle.clear)
 
 
 class Failed(QuoteproofError):

@@ -1,11 +1,13 @@
 """Makes one Part of a mail's bodies, whichever alternatives the sender's program wrote."""
 
 import re
+import unicodedata
 from dataclasses import replace
 from typing import NamedTuple
 
 from config.settings.limits import LimitSettings
-from connectors.mail.body import html, pasted, zones
+from connectors.mail.body import pasted, zones
+from connectors.mail.body.html import page
 from connectors.mail.body.lines import Quote
 from connectors.mail.body.openers import Opener
 from connectors.mail.message import Body, Refused
@@ -36,13 +38,13 @@ def lay_out(bodies: list[Body], subject: str, sender: Address, limits: LimitSett
         builder.end_paragraph()
         start = builder.length
         if body.html:
-            quotes += html.write(clean(body.html), builder, limits.rows)
+            quotes += page.write(clean(body.html), builder)
         if builder.length == start:
             builder.write(clean(body.plain))
         else:
             alternatives.append(clean(body.plain))
-    if builder.length > limits.characters:
-        raise Refused(too_long(limits))
+        if builder.length > limits.characters:
+            raise Refused(too_long(limits))
     part = builder.part("html" if alternatives else "text")
     _add_pasted(part, limits)
     forwards = zones.label(part, subject, sender, quotes)
@@ -63,14 +65,14 @@ def clean(text: str) -> str:
 def _add_pasted(part: Part, limits: LimitSettings) -> None:
     pieces, done = [], 0
     for table in part.tables:
-        start = min(cell.start for cell in table.rows[0])
+        start = table.rows[0][0].start
         end = max(cell.end for row in table.rows for cell in row)
         pieces += [part.text[done:start], "x" * (end - start)]
         done = end
-    found = pasted.tables("".join(pieces) + part.text[done:])
+    found = part.tables + pasted.tables("".join(pieces) + part.text[done:])
     if any(len(table.rows) > limits.rows for table in found):
         raise Refused(f"a table has more than {limits.rows:,} rows (limits.rows)")
-    part.tables = sorted(part.tables + found, key=lambda table: table.rows[0][0].start)
+    part.tables = sorted(found, key=lambda table: table.rows[0][0].start)
 
 
 def _is_trimming(part: Part, table: Table) -> bool:
@@ -79,11 +81,16 @@ def _is_trimming(part: Part, table: Table) -> bool:
     return all(part.zones_at(cell.start) & {Zone.HEADER, Zone.SIGNATURE} for cell in cells[:1] + cells[-1:])
 
 
+def _numbers(text: str) -> set[str]:
+    return set(_NUMBER.findall(re.sub(r"[,.'](?=\d{3}(?!\d))", "", text)))
+
+
 def _unseen(plain: str, shown: str) -> Part | None:
     if not plain:
         return None
     numbers = set(_NUMBER.findall(shown))
-    numbers.update(_NUMBER.findall(shown.translate(str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789"))))
-    lines = [line for line in plain.split("\n") if not numbers.issuperset(_NUMBER.findall(_ADDED.sub(" ", line)))]
+    numbers |= _numbers(unicodedata.normalize("NFKC", shown))
+    stated = ((line, _ADDED.sub(" ", line)) for line in plain.split("\n"))
+    lines = [line for line, own in stated if not (numbers >= _numbers(own) or numbers >= set(_NUMBER.findall(own)))]
     text = "".join(line + "\n" for line in lines)
     return Part("", text, marks=[Mark(0, len(text), Zone.HIDDEN)]) if lines else None

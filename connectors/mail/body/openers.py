@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from itertools import pairwise
 
 from config.markers import markers
 from connectors.mail import headers
@@ -22,9 +22,7 @@ _MOMENT = re.compile(r"\d:\d\d|(?<!\d)(?:19|20)\d\d(?!\d)|\d[/.]\d\d?[/.]\d\d")
 _DATED = re.compile(r"(?:\S{1,8} ){0,3}\S{0,8}\d")
 _BARE = re.compile(r"\d{4}\D.{0,30}\d:\d\d.{0,80}<\S+@\S+>:")
 _AFTER_TIME = re.compile(r".*\d[:.]\d\d(?: ?[AP]\.?M\.?| Uhr)?(?: [+-]\d{4})?,?", re.I)
-_NUMERIC_DATE = re.compile(r"(?<!\d)(\d{1,4}) ?([./年-]) ?(\d\d?) ?[./月-] ?(\d{1,4})(?!\d)")
-_CLOCK = re.compile(r"(\d\d?):(\d\d)(?::\d\d)?(?: ?([ap])\.? ?m\b)?")
-_MONTHS = {key(name): at % 12 + 1 for at, names in enumerate(markers()["months"]) for name in names.split()}
+_WRITTEN = re.compile("|".join(map(re.escape, markers()["wrote"])))
 _BLOCK_LINES = 30
 
 
@@ -40,7 +38,7 @@ class Opener:
 
 
 def subject_kind(subject: str) -> str | None:
-    """ "forward" or "reply", by the first prefix."""
+    """What the first prefix says: "forward" or "reply"."""
     match = _PREFIX.match(key(subject))
     return match and ("forward" if match[1] in words("forward_prefix") else "reply")
 
@@ -71,11 +69,8 @@ def block(lines: Sequence[Line], start: int) -> tuple[int, dict[str, str]]:
             continue
         label, value = _labelled(line)
         adjoins = index > start and touch(lines[index - 1], line)
-        if (
-            label
-            and (label not in fields or label == "to")
-            and (adjoins or not {"from", "subject"} <= fields.keys() or "date" not in fields)
-        ):
+        complete = {"from", "subject", "date"} <= fields.keys()
+        if label and (label not in fields or label == "to") and (adjoins or not complete):
             name = label
             fields.setdefault(name, value)
         elif fields and adjoins and not label and _continues(name, fields[name], lines[index : index + 2]):
@@ -87,74 +82,35 @@ def block(lines: Sequence[Line], start: int) -> tuple[int, dict[str, str]]:
 
 
 def attribution(lines: Sequence[Line], index: int) -> Opener | None:
-    """ "On 3 May, Jane wrote:", which may be wrapped over three lines."""
-    first = lines[index]
-    for last in range(index, min(index + 3, len(lines))):
-        line = lines[last]
-        if last > index and not (touch(lines[last - 1], line) and line.depth == first.depth):
-            break
-        if not line.key.endswith(":"):
-            continue
-        joined = " ".join(each.key for each in lines[index : last + 1])
-        if len(joined) > 300 or (
-            last > index and (not _DATED.match(first.key) or _complete(lines[index + 1 : last + 1]))
-        ):
-            break
-        following = next((each for each in lines[last + 1 : last + 4] if each.text), line)
-        verb = _WROTE.search(joined)
-        dated = _MOMENT.search(joined) and _DATED.match(joined)
-        closes = verb and not joined[verb.end() :].strip(" :")
-        quoted = following.depth > line.depth
-        if (
-            (verb and (dated or "@" in joined) and (closes or quoted or "@" in joined or re.search(r"\d:\d\d", joined)))
-            or (closes and quoted)
-            or _BARE.fullmatch(joined)
-        ):
-            text = " ".join(each.text for each in lines[index : last + 1])
-            author = _AFTER_TIME.sub("", text, 1)
-            author = re.sub("|".join(map(re.escape, markers()["wrote"])), "", author).strip(" :：,")
-            return Opener(last + 1, fields={"from": author, "date": text})
-        break
-    return None
-
-
-def written_date(text: str) -> datetime | None:
-    """A date as a mail program prints it. 03/04/2026 could be either of two days, so it gives None."""
-    text = key(text.partition("<")[0])
-    if "," in text[:5] and re.search(r" [+-]\d{4}", text) and (moment := headers.date(text)):
-        return moment
-    hour = minute = 0
-    if clock := _CLOCK.search(text):
-        hour, minute = int(clock[1]), int(clock[2])
-        hour = hour % 12 + 12 * (clock[3] == "p") if clock[3] else hour
-        text = text[: clock.start()] + text[clock.end() :]
-    if match := _NUMERIC_DATE.search(text):
-        day, month, year = int(match[1]), int(match[3]), int(match[4])
-        if day > 31:
-            day, year = year, day
-        elif month > 12:
-            day, month = month, day
-        elif day <= 12 and day != month and match[2] != ".":
-            return None
-    else:
-        years, days = re.search(r"(?<!\d)\d{4}(?!\d)", text), re.search(r"(?<!\d)\d\d?(?!\d)", text)
-        # The last one, because the weekday comes first and "mar." is also a Tuesday.
-        months = [
-            _MONTHS[word] for word in re.findall("[a-z]+", text[: years.start()] if years else "") if word in _MONTHS
-        ]
-        if not (years and days and months):
-            return None
-        day, month, year = int(days[0]), months[-1], int(years[0])
-    try:
-        moment = datetime(year + 2000 * (year < 100), month, day, hour, minute, tzinfo=UTC)
-    except ValueError:
+    """The line "On 3 May, Jane wrote:", which may be wrapped over three."""
+    end = next((at + 1 for at in range(index, min(index + 3, len(lines))) if lines[at].key.endswith(":")), index)
+    own = lines[index:end]
+    if not own or not all(touch(above, below) and above.depth == below.depth for above, below in pairwise(own)):
         return None
-    return moment if 1900 < moment.year < 9000 else None
+    if len(own) > 1 and (not _DATED.match(own[0].key) or any(map(_starts_attribution, own[1:]))):
+        return None
+    following = next((line for line in lines[end : end + 3] if line.text), own[0])
+    if not _reads_as_attribution(" ".join(line.key for line in own), following.depth > own[0].depth):
+        return None
+    text = " ".join(line.text for line in own)[:600]
+    author = _WRITTEN.sub("", _AFTER_TIME.sub("", text, 1)).strip(" :：,")
+    return Opener(end, fields={"from": author, "date": text})
 
 
-def _complete(lines: Sequence[Line]) -> bool:
-    """Whether these lines are an attribution without the line above them."""
-    return bool(_DATED.match(lines[0].key) and _MOMENT.search(lines[0].key) and not lines[0].key[0].isdigit())
+def _reads_as_attribution(words: str, quote_follows: bool) -> bool:
+    """People also write "On 3 May 2026 our engineer wrote:", so a time, an address or a quote must confirm it."""
+    verb = _WROTE.search(words)
+    if len(words) > 300 or not verb:
+        return bool(_BARE.fullmatch(words))
+    dated = bool(_MOMENT.search(words) and _DATED.match(words))
+    closes = not words[verb.end() :].strip(" :")
+    if quote_follows or "@" in words:
+        return dated or closes
+    return dated and bool(re.search(r"\d[:.]\d\d(?![.\d])", words))
+
+
+def _starts_attribution(line: Line) -> bool:
+    return bool(_DATED.match(line.key) and _MOMENT.search(line.key) and not line.key[0].isdigit())
 
 
 def _labelled(line: Line) -> tuple[str, str]:
@@ -166,13 +122,15 @@ def _labelled(line: Line) -> tuple[str, str]:
 
 def _continues(name: str, value: str, lines: Sequence[Line]) -> bool:
     """A wrapped or separately written value. A last line that is not plainly one may be the first of the text."""
+    if name == "subject":
+        return False
     if not value or (name in ("from", "to") and "@" in lines[0].text and lines[0].text.endswith((">", ";", ",", "]"))):
         return True
     return name == "to" and len(lines) > 1 and touch(*lines) and _labelled(lines[1])[0] == "subject"
 
 
 def _opens_mail(fields: dict[str, str]) -> bool:
-    """ "From: Shanghai / To: Hamburg / Date: 3 May" is a shipment."""
+    """Strict, because "From: Shanghai / To: Hamburg / Date: 3 May" is a shipment."""
     if "from" not in fields:
         return False
     if "@" in fields["from"]:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate, pairwise
 
-from connectors.mail.body.lines import Line, split
+from connectors.mail.body.lines import Line, split, touch
 from rules.document import Cell, Table
 
 Row = list[Cell]
@@ -38,18 +38,15 @@ def tables(text: str) -> list[Table]:
 
 def _runs(text: str, lines: list[Line], cut: Callable[[str, Line], Row]) -> Iterator[tuple[list[Line], list[Row]]]:
     """Neighbouring lines that this separator cuts. Any other line is a run with no rows."""
-    cuts = [cut(text, line) if line.end - line.inner < _LINE_CHARACTERS else [] for line in lines]
     run: list[Line] = []
     rows: list[Row] = []
-    for at, (line, row) in enumerate(zip(lines, cuts, strict=True)):
-        # The second line of a description stands alone and indented, between two rows.
-        wrapped = len(row) == 1 and cut is _by_spaces and run and text.startswith("   ", line.inner)
-        is_row = 1 < len(row) <= _COLUMNS or (
-            wrapped
-            and run[-1].end + 1 == line.start
-            and line.inner < row[0].start
-            and row[0].start - line.inner > rows[0][0].end - run[0].inner
+    for line in lines:
+        row = cut(text, line) if line.end - line.inner < _LINE_CHARACTERS else []
+        # The second line of a description stands alone, indented past the first column.
+        wrapped = (
+            len(row) == 1 and run and touch(run[-1], line) and row[0].start - line.inner > rows[0][0].end - run[0].inner
         )
+        is_row = 1 < len(row) <= _COLUMNS or (wrapped and cut is _by_spaces)
         if run and not (is_row and _follows(text, run[-1], line, len(row) == len(rows[0]))):
             yield run, rows
             run, rows = [], []
@@ -83,7 +80,7 @@ def _cut(text: str, start: int, end: int, marks: str) -> Row:
 
 
 def _by_tabs(text: str, line: Line) -> Row:
-    return _cut(text, line.inner, line.end, "\t") if "\t" in line.text else []
+    return _cut(text, line.inner, line.end, "\t") if "\t" in text[line.inner : line.end] else []
 
 
 def _by_pipes(text: str, line: Line) -> Row:
@@ -109,10 +106,15 @@ def _by_spaces(text: str, line: Line) -> Row:
     return [Cell(*match.span()) for match in _SEGMENT.finditer(text, line.inner, line.end)]
 
 
-def _tabbed(text: str, run: Sequence[Line], rows: list[Row]) -> list[Row]:
+def _tabbed(text: str, run: Sequence[Line], rows: list[Row]) -> list[Row] | None:
     """Pasted from a sheet, each tab is a column. Typed by hand, several tabs only line things up."""
     filled = [[cell for cell in row if cell.end > cell.start] for row in rows]
-    return filled if len(set(map(len, filled))) == 1 and len(set(map(len, rows))) > 1 else rows
+    if sum(len(row) > 1 for row in filled) < 2:
+        return None
+    if len(set(map(len, rows))) == 1:
+        used = {at for row in rows for at, cell in enumerate(row) if cell.end > cell.start}
+        return [row[min(used) : max(used) + 1] for row in rows]
+    return filled if len(set(map(len, filled))) == 1 else rows
 
 
 def _piped(text: str, run: Sequence[Line], rows: list[Row]) -> list[Row] | None:
@@ -120,7 +122,7 @@ def _piped(text: str, run: Sequence[Line], rows: list[Row]) -> list[Row] | None:
 
 
 def _delimited(text: str, run: Sequence[Line], rows: list[Row]) -> list[Row] | None:
-    """Sentences have semicolons and commas too, so the rows must agree and the first must look like a header or codes."""
+    """Sentences have semicolons and commas too, so the first row must look like a header or like codes."""
     first = [text[cell.start : cell.end] for cell in rows[0] if cell.end > cell.start]
     if len(first) < 2 or any(len(row) != len(rows[0]) for row in rows[:2]) or any(len(cell) > 60 for cell in first):
         return None

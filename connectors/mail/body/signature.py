@@ -6,15 +6,18 @@ from collections.abc import Container, Iterator, Sequence
 from connectors.mail.body.lines import Line, any_of, key, touch, words
 
 _JOINER = r"[ ,.!/&+|-]{0,5}(?:(?:and|und|y|et|n) )?"
-_CLOSING = re.compile(rf"(?:{any_of('sign_off', 'thanks')}(?![a-z']){_JOINER}){{1,4}}")
+# Before a slash may stand the same words in a language that we do not know.
+_CLOSING = re.compile(rf"(?:[^\d/]{{3,30}} / )?(?:{any_of('sign_off', 'thanks')}(?![a-z']){_JOINER}){{1,4}}")
 _FORMAL = re.compile(rf"(?<![a-z]){any_of('sign_off')}(?![a-z])")
 _SENT_WITH = re.compile(rf"{any_of('sent_with')}[^,]{{1,60}}")
 _LEGAL = re.compile(any_of("legal"))
 _POSTSCRIPT = re.compile(rf"\(?{any_of('postscript')}(?:[.:,)-]| [^A-Z])")
 _ORDER = re.compile(
     rf"(?<![a-z]){any_of('order')}(?: no| number)?[ .:=#]{{1,4}}(?:[a-z]{{1,4}}-?)?\d|\d ?{any_of('order')}(?![a-z])"
-    r"|(?<![\d.-])\d{1,5} ?[x×] [a-z]"
+    rf"|^{any_of('order')}(?: \w+)? ?:|(?<![\d.-])\d{{1,5}} ?[x×] [a-z]"
 )
+_CODE = re.compile(r"\b(?:[a-z]{2,5}\d{0,3}-[a-z]{0,4}\d|m?\d{1,4} ?x ?\d|m\d\d? [a-z]{3})")
+_COUNT = re.compile(r"(?<!\S)\d{1,3}(?:[,.]?\d{3})?(?!\S)")
 _BULLET = re.compile(r"(?:[-•·]|\d\d?[.)]) ")
 _CONTACT = re.compile(r"@|www\.|https?:|\+\d|\d[\d ()./-]{7}\d")
 _HAN = re.compile("[\u3040-\u9fff]")
@@ -27,19 +30,25 @@ def find(lines: Sequence[Line], author: str, item_rows: Container[int]) -> Itera
     closings = [_closing(line) for line in lines]
     last_closing = max((at for at, closing in enumerate(closings) if closing), default=-1)
     last_content = max((at for at, found in enumerate(content) if found), default=-1)
+    first_words = next((at for at in range(len(lines)) if content[at] or _is_prose(lines, at)), len(lines))
     names = set(re.findall(r"\w{2,}", key(author)))
 
     def opens(at: int) -> bool:
         line, rest = lines[at], lines[at + 1 : at + 2]
         if content[at]:
             return False
-        if closings[at] == "formal" or (line.key == "--" and not (rest and content[at + 1])):
+        if line.key == "--":
+            return not (rest and content[at + 1])
+        # "Saludos," opens a mail as often as it closes one.
+        if closings[at] == "formal" and (at > first_words or (at > 1 and at == last_closing)):
             return True
         if closings[at]:
-            return at == last_closing and (not rest or (_is_name(rest[0].text) and (at > 0 or at > last_content)))
+            return at == last_closing and (
+                not rest or (_is_name(rest[0].text) and (at > first_words or at > last_content))
+            )
         if _SENT_WITH.fullmatch(line.key):
             return True
-        if at == 0 or at <= last_closing:
+        if at <= max(last_closing, 0) or (at < first_words and at < len(lines) - 6):
             return False
         apart = not touch(lines[at - 1], line)
         if apart and at > last_content and len(line.key) > 120 and len(set(_LEGAL.findall(line.key))) > 1:
@@ -47,7 +56,9 @@ def find(lines: Sequence[Line], author: str, item_rows: Container[int]) -> Itera
         if re.fullmatch(r"[-–—/~] ?[A-Z][a-z]+(?: [A-Z][a-z]+)?", line.text) and apart and not rest:
             return True
         written = re.findall(r"\w{2,}", re.split(r" [|–-] |,", line.key)[0])
-        named = bool(written) and len(written) < 5 and len(names.intersection(written)) >= min(2, len(written))
+        named = (
+            bool(written) and len(written) < 5 and len(names.intersection(written)) >= min(2, len(written), len(names))
+        )
         return named and written[0] in names and (apart or at > last_content) and not line.key.endswith((",", ":"))
 
     start: int | None = None
@@ -93,7 +104,12 @@ def _is_content(line: Line) -> bool:
         return True
     if _BULLET.match(line.text) and re.search(r"\d", line.key[2:]) and not _CONTACT.search(line.key):
         return True
-    return bool(_ORDER.search(line.key))
+    if "@" in line.key and len(line.key.split()) < 3:
+        return False
+    return bool(
+        _ORDER.search(line.key)
+        or (_CODE.search(line.key) and _COUNT.search(line.key) and not _CONTACT.search(line.key))
+    )
 
 
 def _is_prose(lines: Sequence[Line], at: int) -> bool:

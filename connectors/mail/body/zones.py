@@ -91,7 +91,7 @@ def _real_quotes(text: str, quotes: Sequence[Quote]) -> list[Quote]:
 
 
 def _greater_than(lines: Sequence[Line], index: int) -> bool:
-    """ ">500 pcs" in a mail that answers nothing is a price break."""
+    """In a mail that answers nothing, ">500 pcs" is a price break."""
     run = [line for line in lines[index : index + 5] if line.depth]
     return all(line.text[:1].isdigit() or line.text.startswith(("=", "From ")) for line in run)
 

@@ -88,10 +88,18 @@ def _mailbox(name: str, addresses: list[str]) -> str:
     return f'"{quote(name)}" <{address}>' if address else name
 
 
+def _printed(mail: Mail) -> bytes:
+    """What a reviewer downloads for an embedded mail, which has no file of its own."""
+    shown = [f"{name}: {value}" for name, value in mail.headers if name.lower() in ("from", "to", "date", "subject")]
+    files = [f"Attachment: {file.name} ({len(file.data)} bytes)" for file in mail.files]
+    return "\n".join([*shown, *files, "", mail.bodies[0].plain or mail.bodies[0].html]).encode(errors="replace")
+
+
 def _file(item: Item, charset: str) -> File:
     name = item.string(charset, _LONG_NAME, FILE_NAME, _DISPLAY_NAME)
     if item.embedded:
-        return File(name, b"", "application/vnd.ms-outlook", mail=to_mail(item.embedded))
+        mail = to_mail(item.embedded)
+        return File(f"{name or 'mail'}.txt", _printed(mail), "text/plain", mail=mail)
     file = File(name, item.binary(DATA), item.string(charset, _MEDIA_TYPE).lower() or "application/octet-stream")
     if not file.data and item.number(_METHOD) > 1:
         file.problem = "it is an embedded object" if item.number(_METHOD) == 6 else "it is only a link to a file"

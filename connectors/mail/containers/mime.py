@@ -8,7 +8,7 @@ from email.policy import Compat32
 
 from config.settings.limits import LimitSettings
 from connectors.mail import headers
-from connectors.mail.message import Body, File, Mail, Refused, decode
+from connectors.mail.message import Body, File, Mail, Refused, decode, decode_text
 
 _HEAD_BYTES = 512 * 1024
 _HEADER_CHARACTERS = 32_000
@@ -86,8 +86,11 @@ def _split(raw: bytes) -> tuple[bytes, bytes]:
     end = blank.start() if blank else _HEAD_BYTES
     lines = _SPACED_NAME.sub(rb"\1:", raw[start.end() : end]).split(b"\n")
     # A stray line would end the headers early, and the type and encoding named below it would be lost.
-    last = max((at for at, line in enumerate(lines) if line.lower().startswith((b"content-", b"mime-"))), default=0)
-    lines[1:last] = [line if _FIELD.match(line) else b" " + line for line in lines[1:last]]
+    last = max(
+        (at for at, line in enumerate(lines) if line.lower().startswith((b"content-", b"mime-", b"message-id"))),
+        default=0,
+    )
+    lines[1:last] = [line if _FIELD.match(line) else b"X-Malformed: " + line for line in lines[1:last]]
     return b"\n".join(lines), raw[end:]
 
 
@@ -109,7 +112,9 @@ def _parse(raw: bytes, limits: LimitSettings) -> _Entity:
     parser = BytesFeedParser(Counted, policy=_Policy())
     for start in range(0, len(raw), 65536):
         parser.feed(raw[start : start + 65536])
-    return parser.close()
+    root = parser.close()
+    assert isinstance(root, _Entity)
+    return root
 
 
 def _headers(root: _Entity) -> list[tuple[str, str]]:
@@ -134,7 +139,7 @@ def _walk(entity: _Entity, mail: Mail, inert: bool = False) -> list[Body]:
     if not entity.is_multipart():
         return _leaf(entity, mail, inert)
     if any(isinstance(defect, errors.CloseBoundaryNotFoundDefect) for defect in entity.defects):
-        mail.problems.append("The mail is cut off: its last part has no end.")
+        mail.problems.append("it is cut off before the end of its last part")
     children = [child for child in entity.get_payload() if isinstance(child, _Entity)]
     report = entity.media_type == "multipart/report"
     found = [_walk(child, mail, inert or (report and at > 0)) for at, child in enumerate(children)]
@@ -153,7 +158,7 @@ def _leaf(entity: _Entity, mail: Mail, inert: bool) -> list[Body]:
     name = headers.text(entity.parameter("filename", "content-disposition") or entity.parameter("name"))
     damaged = any(isinstance(defect, errors.InvalidBase64LengthDefect) for defect in entity.defects)
     if media_type.startswith("multipart/"):
-        mail.problems.append("The mail is damaged: its parts cannot be told apart.")
+        mail.problems.append("it is damaged, and its parts cannot be told apart")
         media_type = "text/plain"
     attached = entity.get_content_disposition() == "attachment" or (name and entity.depth)
     binary = data.startswith((b"%PDF-", b"PK\3\4", b"\x89PNG", b"\xff\xd8\xff", b"\xd0\xcf\x11\xe0"))
@@ -162,10 +167,10 @@ def _leaf(entity: _Entity, mail: Mail, inert: bool) -> list[Body]:
         mail.files.append(File(name, data, headers.text(_eight_bit(media_type, None)), charset, problem, inert))
         return []
     if damaged:
-        mail.problems.append("The mail is damaged: the base64 encoding of its text is broken.")
+        mail.problems.append("the base64 encoding of its text is damaged")
     if media_type == "text/html":
-        return [Body(html=decode(data, charset or meta_charset(data)))]
-    text = decode(data, charset)
+        return [Body(html=decode_text(data, charset or meta_charset(data)))]
+    text = decode_text(data, charset)
     if entity.parameter("format").lower() == "flowed":
         text = unflow(text, entity.parameter("delsp").lower() == "yes")
     return [Body(text)]

@@ -18,7 +18,7 @@ _INTEGER, _TIME = 0x0003, 0x0040
 
 
 def read(data: bytes, limits: LimitSettings) -> Mail:
-    with OleFileIO(BytesIO(data), raise_defects_level=30) as ole:
+    with OleFileIO(BytesIO(data)) as ole:
         root = Storage.from_ole(ole)
     if not any(stream.name == _PROPERTIES for stream in root.streams):
         raise Refused("it is not a complete Outlook message")

@@ -2,13 +2,13 @@
 
 from email.utils import format_datetime
 
-from connectors.mail.body import lines, openers
+from connectors.mail.body import dates, lines, openers
 from connectors.mail.body.layout import clean
-from connectors.mail.message import Body, Mail, decode
+from connectors.mail.message import Body, Mail, decode_text
 
 
 def read(data: bytes) -> Mail:
-    text = clean(decode(data))
+    text = clean(decode_text(data))
     top = lines.split(text[:20_000])
     end, fields = openers.block(top, 0)
     if not ("subject" in fields or "@" in fields.get("from", "")) or top[0].depth:
@@ -16,6 +16,6 @@ def read(data: bytes) -> Mail:
     # Below a lone subject, "Date:" and "To:" are as likely to be the request's own.
     if "from" not in fields and openers.block(top[:1], 0)[1].get("subject"):
         end, fields = openers.block(top[:1], 0)
-    if moment := openers.written_date(fields.pop("date", "")):
+    if moment := dates.read(fields.pop("date", "")):
         fields["date"] = format_datetime(moment)
     return Mail(list(fields.items()), [Body(text[top[end - 1].end :].lstrip("\n"))])

@@ -62,20 +62,20 @@ def declarations(style: str) -> Declarations:
 
 
 def rules(sheet: str) -> Iterator[tuple[str, Declarations]]:
-    """Selectors and their declarations. Rules for print, dark mode or one screen width are not how the mail looks."""
+    """Selectors and their declarations."""
     heads: list[str] = []
     skipping = 0
     pieces = re.split(r"([{}])", _COMMENT.sub("", sheet))
     for text, brace in zip(pieces[::2], pieces[1::2], strict=False):
         if brace == "{":
             heads.append(text.rpartition(";")[2].strip())
-            skipping += _conditional(heads[-1])
+            skipping += is_conditional(heads[-1])
         elif heads:
             head = heads.pop()
             if not skipping and not head.startswith("@"):
                 found = declarations(text)
                 yield from ((selector.strip(), found) for selector in head.split(","))
-            skipping -= _conditional(head)
+            skipping -= is_conditional(head)
 
 
 def specificity(selector: str) -> tuple[int, int]:
@@ -104,11 +104,14 @@ def apply(parent: Look, given: Declarations) -> Look:
     )
 
 
-def _conditional(head: str) -> bool:
+def is_conditional(head: str) -> bool:
+    """Whether an at-rule is for anything but an ordinary desktop screen."""
     head = head.lower()
     if not head.startswith("@") or head.startswith(("@supports", "@layer")):
         return False
-    return not head.startswith("@media") or any(word in head for word in ("max-", "print", "dark"))
+    narrow = re.search(r"max-[a-z-]{5,12}: ?\d{1,3}(?!\d)|min-width: ?(?:[2-9]\d{3}|\d{5})", head)
+    printed = "print" in head and not re.search("screen|all|not", head)
+    return not head.startswith("@media") or bool(narrow) or printed or "dark" in head
 
 
 def _gone(style: Declarations, size: float) -> bool:
@@ -121,6 +124,8 @@ def _gone(style: Declarations, size: float) -> bool:
     placed = style.get("position") in ("absolute", "fixed", "relative")
     return (
         style.get("display") == "none"
+        or style.get("mso-hide") == "all"
+        or ("override" in style.get("unicode-bidi", "") and style.get("direction") == "rtl")  # Drawn backwards.
         or (opacity is not None and opacity < 0.1)
         or (bool(overflow.replace("visible", "")) and at_most(1, "height", "max-height", "width", "max-width"))
         or at_most(-500, "text-indent", "margin-left", "margin-top")
