@@ -1,15 +1,15 @@
 """Turns bytes into text."""
 
+import chardet
 import webencodings
-from charset_normalizer import from_bytes
 
 # What Windows saves for the supported languages. A short list is too little evidence to choose among all code pages.
-CANDIDATES = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "gb18030"]
+CANDIDATES = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "gb18030"]
 
 
 def decode(data: bytes, charset: str | None = None) -> str | None:
     """The text, or None if the bytes are not text."""
     if declared := webencodings.lookup(charset or ""):
         return str(webencodings.decode(data, declared)[0])
-    found = from_bytes(data, cp_isolation=CANDIDATES, threshold=0.5, preemptive_behaviour=False).best()
-    return None if found is None else str(found)
+    found = chardet.detect(data, include_encodings=CANDIDATES, max_bytes=len(data) + 1)["encoding"]
+    return None if found is None else data.decode(found, "replace")

@@ -56,7 +56,7 @@ def sniff(data: bytes) -> str | None:
     for kind, signature in SIGNATURES.items():
         if re.match(signature, data, re.DOTALL):
             return kind
-    text = decode(data)
+    text = decode(data[: 4 * delimited.SAMPLE])
     return "csv" if text and "\0" not in text and delimited.is_table(text) else None
 
 
@@ -69,7 +69,9 @@ def _zipped(data: bytes) -> str | None:
                 with archive.open("mimetype") as member:
                     declared = member.read(100)
     except Exception:  # A broken archive raises many kinds of error.
-        return "damaged" if re.match(rb".{30}(\[Content_Types|_rels/|docProps/|xl/|word/|mimetype)", data, re.S) else None
+        return (
+            "damaged" if re.match(rb".{30}(\[Content_Types|_rels/|docProps/|xl/|word/|mimetype)", data, re.S) else None
+        )
     if found := re.match(rb"application/vnd\.oasis\.opendocument\.([a-z]+)", declared):
         return OPEN_DOCUMENT.get(found[1])
     return next((kind for name, kind in ENTRIES.items() if name in names), None)

@@ -3,6 +3,7 @@
 import posixpath
 from collections.abc import Iterator
 from io import BytesIO
+from typing import TypeAlias
 from urllib.parse import unquote
 from zipfile import ZipFile
 
@@ -11,7 +12,7 @@ from lxml import etree
 from config.settings.limits import LimitSettings
 from connectors.files.errors import past_limit
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 # A tree takes some twenty times the memory of its XML, so only streamed members may fill the unpacked limit.
 TREE_SHARE = 4
 

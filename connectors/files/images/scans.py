@@ -29,6 +29,11 @@ class Scans:
         self._allowed = max(int(limits.parse_seconds // SECONDS_PER_SCAN), 1)
         self._done = 0
 
+    def expect(self, count: int) -> None:
+        """Refuses at once what could not be read in time."""
+        if count > self._allowed and self._limits.ocr and ocr.installed():
+            self.problem = f"it has more than {self._allowed} scanned pages or pictures (limits.parse_seconds)"
+
     def page(self, image: Image.Image, what: str) -> list[Layer]:
         """A scanned page, which is there to be read unless it is blank."""
         if ink.is_blank(image) or (layer := self._recognise(image, what)) is None:
@@ -40,7 +45,9 @@ class Scans:
     def picture(self, image: Image.Image, what: str, region: Rect = (0, 0, 1, 1)) -> list[Layer]:
         """A picture, or a region of one, that may as well be a logo or a photo of a part."""
         x, y, right, bottom = (min(max(edge, 0), 1) for edge in region)
-        crop = image.crop((int(x * image.width), int(y * image.height), int(right * image.width), int(bottom * image.height)))
+        crop = image.crop(
+            (int(x * image.width), int(y * image.height), int(right * image.width), int(bottom * image.height))
+        )
         if not ink.may_hold_text(crop) or (layer := self._recognise(crop, what)) is None:
             return []
         if len(layer.words) < 12 and not any(has_digit(word.text) for word in layer.words):
@@ -53,14 +60,13 @@ class Scans:
         return [replace(layer, place=place)]
 
     def _recognise(self, image: Image.Image, what: str) -> Layer | None:
+        self.expect(self._done + 1)
         if self.problem:
             return None
         if not self._limits.ocr:
             self.problem = f"{what}, and OCR is switched off; set limits.ocr to true"
         elif not ocr.installed():
             self.problem = f"{what}, and OCR is not installed; install the extra quoteproof[ocr]"
-        elif self._done == self._allowed:
-            self.problem = f"it has more than {self._allowed} scanned pages or pictures (limits.parse_seconds)"
         else:
             self._done += 1
             return ocr.recognise(image)
@@ -94,7 +100,7 @@ def _checked(parts: list[Part], scans: Scans) -> list[Part]:
 
 def _parts(data: bytes, what: str, scans: Scans, limits: LimitSettings) -> list[Part]:
     pages = Pages()
-    for frame in _frames(data, limits):
+    for frame in _frames(data, scans, limits):
         pages.add(scans.picture(frame, what))
         if scans.problem:
             break
@@ -102,7 +108,7 @@ def _parts(data: bytes, what: str, scans: Scans, limits: LimitSettings) -> list[
     return [part] if part.text.strip() else []
 
 
-def _frames(data: bytes, limits: LimitSettings) -> Iterator[Image.Image]:
+def _frames(data: bytes, scans: Scans, limits: LimitSettings) -> Iterator[Image.Image]:
     """The pages of a TIFF, or the first frame of anything else, upright and on white."""
     too_large = Unreadable(f"it is a picture of more than {MAX_MEGAPIXELS} megapixels")
     with warnings.catch_warnings():
@@ -114,6 +120,7 @@ def _frames(data: bytes, limits: LimitSettings) -> Iterator[Image.Image]:
         count = getattr(source, "n_frames", 1) if source.format == "TIFF" else 1
     if count > limits.pages:
         raise past_limit(limits.pages, "pages", "pages")
+    scans.expect(count)
     for frame in islice(ImageSequence.Iterator(source), count):
         if frame.width * frame.height > MAX_MEGAPIXELS * 1_000_000:
             raise too_large

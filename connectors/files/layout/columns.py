@@ -112,10 +112,11 @@ def _aligned(lines: list[Line], start: int, stop: int) -> Grid | None:
         return None
     found = lines[start : _grow(lines, start, stop)]
     rows = [line for line in found if len(line.phrases) > 1]
-    if len(rows) < 2:
+    numbers = sum(any(is_number(phrase.text) for phrase in line.phrases) for line in rows)
+    labels = sum(any(LABEL.match(p.text) or p.text.endswith(":") for p in line.phrases) for line in rows[1:])
+    if len(rows) < 2 or labels > numbers:
         return None
     columns = _columns(rows)
-    numbers = sum(any(is_number(phrase.text) for phrase in line.phrases) for line in rows)
     if len(columns) == 2 and len(found[0].phrases) == 2:
         # Two blocks side by side look like this too, so it takes a header with numbers under it.
         return Grid(found, columns) if is_header(found[0]) and numbers >= 0.7 * (len(rows) - 1) else None
@@ -124,14 +125,16 @@ def _aligned(lines: list[Line], start: int, stop: int) -> Grid | None:
 
 def _labelled(line: Line) -> bool:
     labels = sum(bool(LABEL.match(phrase.text)) for phrase in line.phrases)
-    labels += 2 * sum(a.text.endswith((":", "：")) and not b.text.endswith((":", "：")) for a, b in pairwise(line.phrases))
+    labels += 2 * sum(
+        a.text.endswith((":", "：")) and not b.text.endswith((":", "：")) for a, b in pairwise(line.phrases)
+    )
     return labels * 2 >= len(line.phrases) and not is_number(line.phrases[0].text)
 
 
 def _grow(lines: list[Line], start: int, stop: int) -> int:
     """Where the table that opens at `start` ends."""
     columns = _extents(lines[start].phrases)
-    widest, last, end = len(columns), start, start + 1
+    widest, last, end, pitch = len(columns), start, start + 1, 0.0
     for at in range(start + 1, stop):
         line = lines[at]
         step = (line.middle - lines[at - 1].middle) / line.size
@@ -141,21 +144,27 @@ def _grow(lines: list[Line], start: int, stop: int) -> int:
         met = {column for hit in hits for column in hit}
         across = sum(len(hit) > 1 for hit in hits)
         is_row = len(line.phrases) > 1 and len(met) > 1 and across <= (len(line.phrases) > 2) and not _labelled(line)
-        if is_row and (step > 3.2 or at > end):  # After a gap or other text, only a full row goes on with the table.
-            is_row = len(line.phrases) >= max(0.6 * widest, min(widest, 3)) and not across and (widest > 2 or step <= 3.2)
+        gap = step > (min(3.2, 1.25 * pitch) if pitch else 3.2)
+        if is_row and (gap or at > end):  # After a gap or other text, only a full row goes on with the table.
+            is_row = (
+                len(line.phrases) >= max(0.6 * widest, min(widest, 3)) and not across and (widest > 2 or step <= 3.2)
+            )
         if is_row:
             columns = _widened(columns, [p for p, hit in zip(line.phrases, hits, strict=True) if len(hit) < 2])
-            widest, last, end = max(widest, len(line.phrases)), at, at + 1
-        elif at == end and step < 1.7 and not across and (hits[0] != [0] or not _counts(lines[last])):
-            end = at + 1  # A cell that wraps.
+            widest, last, end, pitch = max(widest, len(line.phrases)), at, at + 1, max(pitch, step)
+        elif at == end and not across and _wraps(line, lines[last], step):
+            end = at + 1
         elif step > 3.2 or widest < 3:
             break
     return end
 
 
-def _counts(line: Line) -> bool:
-    """Whether the row opens with a position number or a quantity, which does not wrap."""
-    return is_number(line.phrases[0].text)
+def _wraps(line: Line, row: Line, step: float) -> bool:
+    """Whether a line after the last row is the rest of its cells. A position number or a quantity does not wrap."""
+    left = line.phrases[0].left
+    if left < row.phrases[0].right:
+        return step < 1.7 and not is_number(row.phrases[0].text)
+    return step < (2.4 if any(abs(phrase.left - left) < line.size / 4 for phrase in row.phrases) else 1.7)
 
 
 def _opens_another(lines: list[Line], at: int, start: int, widest: int) -> bool:
@@ -166,7 +175,9 @@ def _opens_another(lines: list[Line], at: int, start: int, widest: int) -> bool:
     if len(line.phrases) > widest:
         return apart or at > start + 1 or widest < 3
     numbered = any(is_number(phrase.text) for before in lines[start:at] for phrase in before.phrases)
-    return apart and numbered and len(line.phrases) >= 0.75 * widest and not any(has_digit(p.text) for p in line.phrases)
+    return (
+        apart and numbered and len(line.phrases) >= 0.75 * widest and not any(has_digit(p.text) for p in line.phrases)
+    )
 
 
 def _extents(phrases: Iterable[Phrase]) -> list[Extent]:
@@ -185,38 +196,49 @@ def _widened(columns: Sequence[Extent], phrases: Iterable[Phrase]) -> list[Exten
 
 def _columns(rows: list[Line]) -> list[Extent]:
     """The fullest rows speak first, and a phrase that would bridge two known columns does not count."""
-    header = rows[0] if is_header(rows[0]) else None
-    body = rows[1:] if header else rows
+    header = rows[0].phrases if is_header(rows[0]) else []
+    body = rows[bool(header) :]
     columns: list[Extent] = []
-    for line in sorted(rows, key=lambda line: (-len(line.phrases), line is not header)):
-        columns = _widened(columns, [phrase for phrase in line.phrases if len(touched(phrase, columns)) < 2])
-    if header is None:
-        return columns
-    named = {at for phrase in header.phrases for at in touched(phrase, columns)}
-    used = {at for line in body for phrase in line.phrases for at in touched(phrase, columns)}
+    for line in sorted(body, key=lambda line: -len(line.phrases)):
+        # A cell under two headings is a note across them, or two cells that touch.
+        alone = [phrase for phrase in line.phrases if sum(_gap(phrase, (h.left, h.right)) < 0 for h in header) < 2]
+        columns = _widened(columns, [phrase for phrase in alone if len(touched(phrase, columns)) < 2])
+    headings = [piece for phrase in header for piece in _cut(phrase, columns)]
+
+    def numeric(at: int) -> bool:
+        return all(is_number(p.text) for line in body for p in line.phrases if touched(p, columns) == [at])
+
+    # One heading over "40" and "pcs" makes them one column; over two numbers it must not.
+    columns = _widened(
+        columns, [h for h in headings if sum(map(numeric, touched(h, columns))) < 2 and _sole(h, headings, columns)]
+    )
+    named = {at for phrase in headings for at in touched(phrase, columns)}
+    used = {at for line in body for phrase in line.phrases for at in touched(phrase, columns)[:1]}
     # A heading set to the left of right-aligned numbers, or centred over short text, does not touch its cells.
     for at in sorted(used - named):
-        free = [near for near in (at - 1, at + 1) if near in named - used]
-        if free:
-            numeric = all(is_number(p.text) for line in body for p in line.phrases if touched(p, columns) == [at])
-            near = free[0] if numeric else free[-1]
+        if free := [near for near in (at - 1, at + 1) if near in named - used]:
+            near = free[0] if numeric(at) else free[-1]
             columns[at] = columns[near] = (columns[min(at, near)][0], columns[max(at, near)][1])
             used.add(near)
     return sorted(set(columns))
 
 
+def _sole(heading: Phrase, headings: list[Phrase], columns: Sequence[Extent]) -> bool:
+    hits = set(touched(heading, columns))
+    return len(hits) < 2 or not any(hits & set(touched(other, columns)) for other in headings if other is not heading)
+
+
 def _cut(phrase: Phrase, columns: Sequence[Extent]) -> list[Phrase]:
-    """Cells set so close that they read as one phrase part where a word begins or ends flush with a column."""
+    """Cells set so close that they read as one phrase part where no space was typed, or flush with a column."""
     hits = touched(phrase, columns)
-    if len(hits) < 2:
-        return [phrase]
-    groups = [[phrase.words[0]]]
-    for before, word in pairwise(phrase.words):
-        for (_, end), (left, right) in pairwise(columns[hits[0] : hits[-1] + 1]):
-            slack = word.size / 5
-            flush = abs(word.left - left) < slack or abs(phrase.right - right) < slack
-            if flush and before.right < end + slack + (left - end) and before.left < end <= word.left + slack:
-                groups.append([])
-                break
-        groups[-1].append(word)
-    return [Phrase(group) for group in groups]
+    cuts = {0, len(phrase.words)}
+    for (_, end), (left, right) in pairwise(columns[hits[0] : hits[-1] + 1] if hits else ()):
+        choices = [
+            (word.left - before.right, at)
+            for at, (before, word) in enumerate(pairwise(phrase.words), 1)
+            if end - word.size / 5 <= word.left and before.right <= left + word.size / 5 and not word.glued
+            if not word.spaced or min(abs(word.left - left), abs(phrase.right - right)) < word.size / 10
+        ]
+        if choices:
+            cuts.add(max(choices)[1])
+    return [Phrase(phrase.words[start:end]) for start, end in pairwise(sorted(cuts))]

@@ -73,7 +73,8 @@ class Line:
 
     def _apart(self, before: Word, word: Word) -> bool:
         gap = (word.left - before.right) / max(before.size, word.size)
-        if gap > (0.8 if word.spaced else 0.5) or gap < -0.5:
+        numbers = before.text[-1].isdigit() and word.text[0].isdigit()  # Fused, they would make a third number.
+        if gap > (0.8 if word.spaced else 0.36 if numbers else 0.5) or gap < -0.5:
             return True
         return any(before.right - before.size / 4 < wall.at < word.left + word.size / 4 for wall in self.walls)
 

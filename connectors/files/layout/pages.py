@@ -27,12 +27,12 @@ class _Open:
 class Pages:
     def __init__(self) -> None:
         self.builder = Builder()
-        self._page = 0
+        self.count = 0
         self._tables: list[_Open] = []
 
     def add(self, layers: Iterable[Layer] = ()) -> None:
         """Starts the next page. Hidden words follow the others, so that they cannot join a visible number or row."""
-        self._page += 1
+        self.count += 1
         self.builder.start_page()
         for layer in layers:
             self._write(layer, [word for word in layer.words if Zone.HIDDEN not in word.zones])
@@ -46,7 +46,7 @@ class Pages:
         return self.builder.part(format, ocr=ocr)
 
     def _write(self, layer: Layer, words: list[Word]) -> None:
-        earlier = [t for t in self._tables[-3:] if t.page == self._page - 1 and t.lines_after <= MAX_FOOTER_LINES]
+        earlier = [t for t in self._tables[-3:] if t.page == self.count - 1 and t.lines_after <= MAX_FOOTER_LINES]
         carried = max(earlier, key=lambda table: len(table.rows), default=None)
         found = blocks(lines_of(words, layer.verticals), carried.columns if carried else ())
         for _, group in groupby(found, key=type):
@@ -54,7 +54,7 @@ class Pages:
             lines = [block for block in run if isinstance(block, Line)]
             self._text(layer, lines)
             for table in self._tables[-3:]:
-                table.lines_after += len(lines) * (table.page == self._page)
+                table.lines_after += len(lines) * (table.page == self.count)
             for grid in (block for block in run if isinstance(block, Grid)):
                 if self._table(layer, grid, carried):
                     carried = None
@@ -68,10 +68,10 @@ class Pages:
         self.builder.end_paragraph()
         if carried and (header == carried.header if header else _same_columns(grid.columns, carried.columns)):
             carried.rows += written[1:] if header else written
-            carried.page, carried.lines_after = self._page, 0
+            carried.page, carried.lines_after = self.count, 0
             self._tables = [*(table for table in self._tables if table is not carried), carried]
             return True
-        self._tables.append(_Open(written, grid.columns, header, self._page))
+        self._tables.append(_Open(written, grid.columns, header, self.count))
         return False
 
     def _contents(self, layer: Layer, row: Row) -> Iterable[Content]:
@@ -97,7 +97,7 @@ class Pages:
     def _place(self, layer: Layer, words: Sequence[Word]) -> Place:
         _, lefts, tops, rights, bottoms, *_ = zip(*words, strict=True)
         left, top, right, bottom = layer.place((min(lefts), min(tops), max(rights), max(bottoms)))
-        return self._page, _fraction(left), _fraction(top), _fraction(right), _fraction(bottom)
+        return self.count, _fraction(left), _fraction(top), _fraction(right), _fraction(bottom)
 
 
 def _fraction(value: float) -> float:

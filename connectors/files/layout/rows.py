@@ -60,8 +60,11 @@ class _Table:
             return [band] if self.boxed or self.numeric else self._wordy(band)
         starts = {anchors[0] if self._stands_alone(band[0]) or self._step(anchors[0]) > 1.7 else band[0], band[0]}
         starts |= {self._boundary(above, below) for above, below in pairwise(anchors)}
+        starts |= {at for at in band if self._step(at) > 1.7 and len(self.filled[at]) > 1 and not self.boxed}
         starts |= {at for at in band if self._stands_alone(at) and self._step(at) > 0.9}
-        starts |= {at + 1 for at in band[:-1] if self._stands_alone(at) and at + 1 in anchors and self._step(at + 1) > 0.9}
+        starts |= {
+            at + 1 for at in band[:-1] if self._stands_alone(at) and at + 1 in anchors and self._step(at + 1) > 0.9
+        }
         return [list(range(start, end)) for start, end in pairwise([*sorted(starts), band[-1] + 1])]
 
     def _heads(self, at: int, alone: bool) -> bool:

@@ -16,7 +16,9 @@ SILENT = (pdfium.FPDF_FORMFIELD_PUSHBUTTON, pdfium.FPDF_FORMFIELD_SIGNATURE)
 UNSEEN = pdfium.FPDF_ANNOT_FLAG_HIDDEN | pdfium.FPDF_ANNOT_FLAG_NOVIEW
 NO_COMMENT = (pdfium.FPDF_ANNOT_LINK, pdfium.FPDF_ANNOT_POPUP)
 # The names that form editors make up.
-MEANINGLESS = re.compile(r"(?:text|field|feld|champ|campo|texte|texto|check|box|fill|undefined|untitled|[\W\d_f])*", re.I)
+MEANINGLESS = re.compile(
+    r"(?:text|field|feld|champ|campo|texte|texto|check|box|fill|undefined|untitled|[\W\d_f])*", re.I
+)
 
 
 class Entry(NamedTuple):

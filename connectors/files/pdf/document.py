@@ -1,6 +1,6 @@
 """A whole PDF file, one page in memory at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from io import BytesIO
 from threading import Lock
@@ -24,19 +24,23 @@ OCR_PIXELS = 2000
 
 def read(data: bytes, limits: LimitSettings) -> list[Part]:
     """The typed text as one Part, and what was read by OCR as another. Both count the file's own pages."""
-    typed, recognised = Pages(), Pages()
+    typed, recognised, scans = Pages(), Pages(), images.Scans(limits)
     with _opened(data) as document:
         if len(document) > limits.pages:
             raise past_limit(limits.pages, "pages", "pages")
-        scans = images.Scans(limits)
-        for index in range(len(document)):
-            with closing(document[index]) as source:
-                page = Page(source, document.formenv.raw if document.formenv else None)
-                typed.add(() if page.ocr_layer else page.layers)
-                _write_entries(typed, page, index + 1)
-                recognised.add(page.layers if page.ocr_layer else _recognise(source, page, index + 1, scans))
-            if typed.builder.length + recognised.builder.length > limits.characters:
+        pictured: dict[int, bool] = {}  # The pages for a second pass, and whether each is a scan.
+        for number, page in _pages(document, range(1, len(document) + 1)):
+            typed.add(() if page.ocr_layer else page.layers)
+            _write_entries(typed, page, number)
+            if page.ocr_layer or page.pictures():
+                pictured[number] = page.scanned
+            if typed.builder.length > limits.characters:
                 raise past_limit(limits.characters, "characters", "characters")
+        scans.expect(sum(pictured.values()))
+        for number, page in _pages(document, pictured):
+            while recognised.count < number - 1:
+                recognised.add()
+            recognised.add(page.layers if page.ocr_layer else _recognise(page, number, scans))
         problem = scans.problem or _left_out(document)
     parts = [part for part in (typed.part("pdf"), recognised.part("pdf", ocr=True)) if part.text.strip()]
     if problem:
@@ -69,6 +73,12 @@ def _opened(data: bytes) -> Iterator[Any]:
             raise Unreadable("it is protected by a password" if locked else "it is a damaged PDF") from error
 
 
+def _pages(document: Any, numbers: Iterable[int]) -> Iterator[tuple[int, Page]]:
+    for number in numbers:
+        with closing(document[number - 1]) as source:
+            yield number, Page(source, document.formenv.raw if document.formenv else None)
+
+
 def _write_entries(pages: Pages, page: Page, number: int) -> None:
     for label, value, rect, hidden in page.entries:
         left, top, right, bottom = (min(max(round(edge, 4), 0.0), 1.0) for edge in page.view.fractions(rect))
@@ -78,11 +88,11 @@ def _write_entries(pages: Pages, page: Page, number: int) -> None:
         pages.builder.end_line()
 
 
-def _recognise(source: Any, page: Page, number: int, scans: images.Scans) -> list[Layer]:
+def _recognise(page: Page, number: int, scans: images.Scans) -> list[Layer]:
     regions = page.pictures()
     if not regions or scans.problem:
         return []
-    image = render(source, OCR_PIXELS / max(source.get_size()))
+    image = render(page.source, OCR_PIXELS / max(page.source.get_size()))
     if regions == [WHOLE]:
         kind = "has text in a font that cannot be decoded" if page.garbled else "is a scan"
         return scans.page(image, f"page {number} {kind}")

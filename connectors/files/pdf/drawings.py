@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from ctypes import c_float, c_int, c_uint
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
 import pypdfium2.raw as pdfium
@@ -60,7 +61,7 @@ class Drawings:
             elif filled.value and _shows(pdfium.FPDFPageObj_GetFillColor, item):
                 self.strokes.append(box)
             if outlined:
-                for (x0, y0, _), (x1, y1, straight) in zip(points, points[1:], strict=False):
+                for (x0, y0, _), (x1, y1, straight) in pairwise(points):
                     if straight and min(abs(x1 - x0), abs(y1 - y0)) <= THIN:
                         self.strokes.append((min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)))
 

@@ -19,7 +19,9 @@ LOOKALIKES = re.compile("[\ufb00-\ufb06\u2f00-\u2fd5]")
 REPLACED = {0x02: "-", 0xAD: "-", 0xFFFE: "-", 0xF0B7: "•", 0xF0A7: "•", 0: "\ufffd"}
 UNPAINTED = (pdfium.FPDF_TEXTRENDERMODE_INVISIBLE, pdfium.FPDF_TEXTRENDERMODE_CLIP)
 WORD_GAP = 0.16  # Of the letter height. The narrowest spaces are 0.2.
+KERNING = 0.21
 TRACKING = 0.45
+NUMERALS = "0123456789.,"
 
 
 class Pen(NamedTuple):
@@ -120,23 +122,27 @@ def _pen(textpage: Any, index: int, handle: Any) -> Pen:
 
 
 def _mended(words: list[Glyphs]) -> Iterator[Glyphs]:
-    """Joins letter-spaced text: single glyphs in a row, a little apart, with no space typed between them."""
-    run = None
+    """Joins what only loose spacing has parted. A typed space is never bridged."""
+    typed = any(glyphs.word.spaced for glyphs in words)  # Some programs type no spaces, and leave gaps instead.
+    run, before, tracking = None, "", 0.0
     for glyphs in words:
-        word = glyphs.word
+        word, last, before = glyphs.word, before, glyphs.word.text
         if run is None:
             run = glyphs
-            single = len(word.text) == 1
             continue
         gap = (word.left - run.word.right) / word.size
         level = glyphs.pen.angle == run.pen.angle and abs(word.middle - run.word.middle) < 0.2 * word.size
         near = level and not word.spaced and gap > -0.2
-        if near and single and len(word.text) == 1 and gap < TRACKING and glyphs.pen == run.pen:
-            run.edges.append(word.left)
+        digits = last[-1] in NUMERALS and word.text[0] in NUMERALS
+        tracked = len(last) == len(word.text) == 1 and (typed or digits) and gap < TRACKING
+        if near and glyphs.pen == run.pen and (tracked or (digits and gap < KERNING)):
+            run.edges.extend(glyphs.edges)
             run = run._replace(word=run.word._replace(text=run.word.text + word.text, right=word.right))
+            tracking = gap * word.size
         else:
-            yield run
+            # The spacing after the last letter belongs to the word, or each space would look like a column gap.
+            yield run._replace(word=run.word._replace(right=run.word.right + tracking)) if tracking else run
+            tracking = 0
             run = glyphs._replace(word=word._replace(glued=True)) if near and gap < WORD_GAP else glyphs
-            single = len(word.text) == 1
     if run:
         yield run

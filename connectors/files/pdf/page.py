@@ -26,7 +26,7 @@ WHOLE: Rect = (0, 0, 1, 1)
 
 class Page:
     def __init__(self, page: Any, form: Any) -> None:
-        self._page = page
+        self.source = page
         self.view = View(page)
         self._drawings = Drawings.of(page)
         self._annotations = Annotations.of(page, form)
@@ -38,7 +38,9 @@ class Page:
         unpainted = sum(len(glyphs.edges) for glyphs in every if glyphs.pen.invisible)
         pictured = sum(map(_area, self._pictures)) > 0.5
         self.ocr_layer = pictured and len(painted) < min(unpainted, STAMP)
-        self.garbled = sum(unicodedata.category(c) in ("Cc", "Co") or c == "\ufffd" for c in painted) > 0.3 * len(painted)
+        self.garbled = sum(unicodedata.category(c) in ("Cc", "Co") or c == "\ufffd" for c in painted) > 0.3 * len(
+            painted
+        )
         # Text turned into outlines leaves nothing but curves.
         drawn = pictured or (not painted and self._drawings.segments > 500 and not self._annotations.fields)
         self.scanned = self.garbled or (drawn and len(painted) < STAMP and not self.ocr_layer)
@@ -63,7 +65,9 @@ class Page:
         layer = Layer([], lambda rect: self.view.fractions(frame.rect(rect)))
         strokes = [frame.rect(rect) for rect in self._drawings.strokes]
         level = [Rule((top + bottom) / 2, left, right) for left, top, right, bottom in strokes if bottom - top <= THIN]
-        upright = [Rule((left + right) / 2, top, bottom) for left, top, right, bottom in strokes if right - left <= THIN]
+        upright = [
+            Rule((left + right) / 2, top, bottom) for left, top, right, bottom in strokes if right - left <= THIN
+        ]
         layer.horizontals = [rule for rule in merged_rules(level, 1) if rule.end - rule.start > 3]
         layer.verticals = [rule for rule in merged_rules(upright, THIN) if rule.end - rule.start > 6]
         marked = [frame.rect(rect) for rect in self._annotations.strikes]
@@ -88,7 +92,7 @@ class Page:
         width, height = self._shown.size
         box = floor(place[0] * width), floor(place[1] * height), ceil(place[2] * width), ceil(place[3] * height)
         patch = self._shown.crop((max(box[0], 0), max(box[1], 0), min(box[2], width), min(box[3], height)))
-        colours: list[tuple[int, Any]] = patch.getcolors(patch.width * patch.height + 1) or []  # type: ignore[assignment]
+        colours: list[tuple[int, Any]] = patch.getcolors(patch.width * patch.height + 1) or []
         if not colours:
             return True
         ground = max(colours)[1]
@@ -98,7 +102,7 @@ class Page:
 
     @cached_property
     def _shown(self) -> Image:
-        return render(self._page, min(1.2, 1600 / max(self.view.width, self.view.height)), annotations=False)
+        return render(self.source, min(1.2, 1600 / max(self.view.width, self.view.height)), annotations=False)
 
     def _add_entries(self, layer: Layer, frame: Frame) -> None:
         fields = sorted(self._annotations.fields, key=lambda entry: frame.rect(entry.rect)[1::-1])

@@ -53,6 +53,8 @@ def is_table(text: str) -> bool:
         # Prose puts a space after its commas, and so do people who type a list; only the list is even and terse.
         terse = all(len(cell.split()) < 4 for cell in full[0]) and not any(row[-1].endswith(".") for row in full)
         return terse and even == len(below_title) > 2 and len(rows) - even < 3 and not sentences
+    if separator == "," and re.search(r"\d,\d{3} [^\W\d]", ",".join(full[0])):
+        return False  # "We need 1,200 bolts"
     wide = sum(len(row) > 1 for row in below_title)
     titles = len(rows) - len(below_title)
     return not sentences and wide >= 0.7 * len(below_title) and even >= 0.4 * len(full) and titles <= 8

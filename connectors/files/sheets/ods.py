@@ -115,7 +115,9 @@ class _Table:
                     self.sheet.comments.append((row, column, text))
                 for at in range(column, min(column + count, COLUMNS + 1)):
                     inherited = self.column_styles[at - 1] if at <= len(self.column_styles) else None
-                    runs, typed = self._value(cell, found, self.styles.cell(found.get("style-name", row_style or inherited)))
+                    runs, typed = self._value(
+                        cell, found, self.styles.cell(found.get("style-name", row_style or inherited))
+                    )
                     if not any(text.strip() for text, _ in runs):
                         break
                     yield at, runs, typed

@@ -34,7 +34,9 @@ class _Workbook:
         self.mac_dates = attributes(self.root.find("{*}workbookPr")).get("date1904") in ON
         self.styles = Styles(package, self.path)
         self.strings = [
-            self._rich(item) for path in package.linked(self.path, "sharedStrings") for item in package.stream(path, "si")
+            self._rich(item)
+            for path in package.linked(self.path, "sharedStrings")
+            for item in package.stream(path, "si")
         ]
 
     def read(self) -> Book:
