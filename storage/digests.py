@@ -51,18 +51,17 @@ def last(session: Session, *, sent: bool = False) -> datetime | None:
     return session.scalar(rows.where(Notice.sent) if sent else rows)
 
 
-def waiting(session: Session) -> int:
-    return session.scalar(select(func.count()).where(Record.state == State.REVIEW)) or 0
+def waiting(session: Session, since: datetime | None, limit: int) -> tuple[list[tuple[Record, bool]], int]:
+    """Held records, each with whether it is new, and how many there are. A backlog must not crowd the new ones out."""
+    held, new = Record.state == State.REVIEW, _read_since(since).label("is_new")
+    rows = session.execute(select(Record, new).where(held).order_by(new.desc(), Record.urgency, Record.id).limit(limit))
+    return [(record, is_new) for record, is_new in rows], session.scalar(select(func.count()).where(held)) or 0
 
 
 def routes(session: Session, since: datetime | None) -> dict[str, int]:
     """How much mail was read since then, by the machine's route."""
     rows = select(Record.route, func.count()).where(_read_since(since)).group_by(Record.route)
     return dict(session.execute(rows).all())
-
-
-def read_since(session: Session, since: datetime | None, ids: Sequence[int]) -> set[int]:
-    return set(session.scalars(select(Record.id).where(Record.id.in_(ids), _read_since(since))))
 
 
 def shipments(session: Session, since: datetime | None) -> list[tuple[Record, list[Record]]]:

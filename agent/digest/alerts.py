@@ -12,7 +12,7 @@ from storage.models.base import now
 from storage.models.operation import Health
 
 EFFECTS = {
-    health.MAILBOX: "New mail stays in the mailbox and is read once this is mended.",
+    health.MAILBOX: "New mail stays in the mailbox and is read once it can be reached.",
     health.MODEL: "Mail is stored and waits until the model answers again.",
 }
 
@@ -47,8 +47,11 @@ def section(desk: Desk, failing: list[Health]) -> Section:
     entries = []
     for row in failing:
         since = time((row.failing_since or row.checked_at).astimezone(desk.settings.timezone))
-        points = [Point(row.error or ""), Point(f"{EFFECTS[row.kind]} `quoteproof doctor` says what to do.")]
+        points = [
+            Point(row.error or ""),
+            Point(f"{EFFECTS[row.kind]} The command “quoteproof doctor” says how to mend it."),
+        ]
         facts = [f"Failing since {since}", plural(row.failures, "attempt")]
         entries.append(Entry(f"{row.kind.capitalize()} {row.name}", link, facts, points=points))
     summary = f"the {failing[0].kind} is failing" if len(failing) == 1 else f"{len(failing)} connections are failing"
-    return Section("Mail is not being read", summary, entries, len(failing), link, "See status", "bad")
+    return Section("Failing connections", summary, entries, len(failing), link, "See status", "bad")

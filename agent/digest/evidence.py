@@ -4,14 +4,15 @@ from collections.abc import Iterator
 
 from agent.digest.content import Point, Words
 from config.schema import Schema
-from rules.reasons import explain
+from rules.reasons import explain, headline
 from rules.record import Field, Flag, Result
 
 
 def points(result: Result, schema: Schema | None) -> Iterator[Point]:
-    """The flags that hold it, then doubtful values that no flag speaks of."""
+    """The flags that hold it, the gravest first, then doubtful values that no flag speaks of."""
     fields = dict(result.walk())
-    flags = [flag for flag in result.flags if flag.holds]
+    first = headline(result)
+    flags = sorted((flag for flag in result.flags if flag.holds), key=lambda flag: flag.message != first)
     for flag in flags:
         yield of_flag(
             flag, fields.get(flag.field or ""), _about(result, schema, flag.field) if flag.field in fields else ""

@@ -12,7 +12,7 @@ from rules.record import Route
 from storage import digests, listing, records
 from storage.models.records import Record, State
 
-# These keep the fullest digest under the 102 kB at which Gmail cuts a mail off.
+# Few enough to read on a phone, and for Gmail, which cuts a mail off at 102 kB.
 WAITING = 12
 OTHERS = 5
 POINTS = 3
@@ -43,19 +43,17 @@ class _Period:
         self.url = desk.settings.web.url
 
     def waiting(self) -> Section:
-        rows = listing.page(self.session, [State.REVIEW], size=WAITING).rows
-        new = digests.read_since(self.session, self.since, [row.id for row in rows]) if self.since else set()
+        rows, total = digests.waiting(self.session, self.since, WAITING)
         entries = []
-        for record in rows:
+        for record, new in rows:
             entry = self._entry(record)
             points = list(evidence.points(records.result(record), self.desk.schemas.get(record.kind)))
             entry.points = points[:POINTS] or [Point(record.reason)]
             if len(points) > POINTS:
                 entry.points.append(Point(f"And {plural(len(points) - POINTS, 'more reason')}."))
-            if record.id in new:
+            if new and self.since:
                 entry.badges.append(("New", "good"))
             entries.append(entry)
-        total = digests.waiting(self.session)
         return Section("Waiting for review", f"{total:,} to review", entries, total, f"{self.url}/", "Review", "warn")
 
     def due(self) -> Section:
@@ -116,7 +114,7 @@ def _slip(record: Record, earlier: list[Record]) -> Point | None:
     eta = result.fields["eta"]
     if not earlier:
         flag = next((flag for flag in result.flags if flag.field == "eta" and flag.old), None)
-        return flag and evidence.of_flag(flag, eta)
+        return evidence.of_flag(flag, eta) if flag else None
     before = earlier[0]
     if not (record.eta and before.eta and record.eta > before.eta):
         return None

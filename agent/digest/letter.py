@@ -53,8 +53,13 @@ def clip(text: str, length: int) -> str:
     return line if len(line) <= length else line[: length - 1].rstrip() + "…"
 
 
+def _whole(phrase: str) -> str:
+    """Keeps a date or a count on one line."""
+    return phrase.replace(" ", "\N{NO-BREAK SPACE}") if len(phrase) <= 20 else phrase
+
+
 def _wrap(text: str, lead: str) -> str:
-    return textwrap.fill(text, 76, initial_indent=lead, subsequent_indent=" " * len(lead), break_on_hyphens=False)
+    return textwrap.TextWrapper(76, lead, " " * len(lead), break_long_words=False, break_on_hyphens=False).fill(text)
 
 
 @cache
@@ -67,5 +72,5 @@ def _templates() -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    templates.filters.update(clip=clip, wrap=_wrap)
+    templates.filters.update(clip=clip, whole=_whole, wrap=_wrap)
     return templates
