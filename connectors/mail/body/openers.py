@@ -19,6 +19,7 @@ _PREFIX = re.compile(
 )
 _WROTE = re.compile(rf"(?<![a-z]){any_of('wrote')}(?![a-z])")
 _MOMENT = re.compile(r"\d:\d\d|(?<!\d)(?:19|20)\d\d(?!\d)|\d[/.]\d\d?[/.]\d\d")
+_CLOCK = re.compile(r"\d:\d\d|kl\. \d")
 _DATED = re.compile(r"(?:\S{1,8} ){0,3}\S{0,8}\d")
 _BARE = re.compile(r"\d{4}\D.{0,30}\d:\d\d.{0,80}<\S+@\S+>:")
 _AFTER_TIME = re.compile(r".*\d[:.]\d\d(?: ?[AP]\.?M\.?| Uhr)?(?: [+-]\d{4})?,?", re.I)
@@ -87,7 +88,8 @@ def attribution(lines: Sequence[Line], index: int) -> Opener | None:
     own = lines[index:end]
     if not own or not all(touch(above, below) and above.depth == below.depth for above, below in pairwise(own)):
         return None
-    if len(own) > 1 and (not _DATED.match(own[0].key) or any(map(_starts_attribution, own[1:]))):
+    # Only the name and the verb wrap, so a line above one with a time of its own is the sender's text.
+    if len(own) > 1 and [bool(_CLOCK.search(line.key)) for line in own] != [True] + [False] * (len(own) - 1):
         return None
     following = next((line for line in lines[end : end + 3] if line.text), own[0])
     if not _reads_as_attribution(" ".join(line.key for line in own), following.depth > own[0].depth):
@@ -106,11 +108,7 @@ def _reads_as_attribution(words: str, quote_follows: bool) -> bool:
     closes = not words[verb.end() :].strip(" :")
     if quote_follows or "@" in words:
         return dated or closes
-    return dated and bool(re.search(r"\d[:.]\d\d(?![.\d])", words))
-
-
-def _starts_attribution(line: Line) -> bool:
-    return bool(_DATED.match(line.key) and _MOMENT.search(line.key) and not line.key[0].isdigit())
+    return dated and bool(_CLOCK.search(words))
 
 
 def _labelled(line: Line) -> tuple[str, str]:

@@ -21,9 +21,10 @@ _FIELDS = {mark: re.compile(rf'(?:^|{mark})(?: ?"((?:[^"]|"")*)" ?(?={mark}|$)|(
 
 
 def tables(text: str) -> list[Table]:
-    lines = [line for line in split(text) if not _RULE.fullmatch(line.text)]
+    kinds = [(cut, arrange) for sign, cut, arrange in _KINDS if len(sign.findall(text)) > 1]
+    lines = [line for line in split(text) if not _RULE.fullmatch(line.text)] if kinds else []
     found: list[Table] = []
-    for cut, arrange in _KINDS:
+    for cut, arrange in kinds:
         rest = []
         for run, rows in _runs(text, lines, cut):
             arranged = arrange(text, run, rows) if len(rows) > 1 else None
@@ -96,8 +97,7 @@ def _by(mark: str) -> Callable[[str, Line], Row]:
         if mark not in line.text or (mark == "," and ", " in re.sub('"[^"]*"', "", line.text)):
             return []
         spans = (match.span(match.lastindex or 0) for match in _FIELDS[mark].finditer(text[line.inner : line.end]))
-        row = [_trimmed(text, line.inner + start, line.inner + end) for start, end in spans]
-        return [Cell(line.inner, line.inner)] * line.text.startswith(mark) + row
+        return [_trimmed(text, line.inner + start, line.inner + end) for start, end in spans]
 
     return cut
 
@@ -197,9 +197,9 @@ def _is_list(text: str, rows: list[Row]) -> bool:
 
 
 _KINDS = (
-    (_by_pipes, _piped),
-    (_by_tabs, _tabbed),
-    (_by(";"), _delimited),
-    (_by_spaces, _aligned),
-    (_by(","), _delimited),
+    (re.compile("[|│｜]"), _by_pipes, _piped),
+    (re.compile("\t"), _by_tabs, _tabbed),
+    (re.compile(";"), _by(";"), _delimited),
+    (re.compile(r"\S(?:[ \xa0]{2}|\t)"), _by_spaces, _aligned),
+    (re.compile(r",\S"), _by(","), _delimited),
 )

@@ -1,22 +1,31 @@
 """Writes the text of an HTML page in the lines and paragraphs that a reader sees."""
 
 import re
+from itertools import accumulate
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
 from connectors.mail.body.html import tables
 from connectors.mail.body.html.css import Look
 from connectors.mail.body.html.styles import BLOCKS, PARAGRAPHS, TEXT, WHOLE, Step, Styles, number
 from connectors.mail.body.lines import Quote
+from connectors.mail.message import Refused
 from rules.builder import Builder, Content
 
 _SPACES = re.compile(r"[ \t\r\n\f]+")
 _NO_MARGIN = re.compile(r"margin(?:-bottom)?: ?0|^mso", re.I)
+_NESTING = re.compile(r"<(/?)(?:div|blockquote|ol|ul|dl|section|center|table)[\s>]", re.I)
+_DEPTH = 5000  # HTML's own parsing rules take quadratic time in the depth.
 
 
 def write(html: str, builder: Builder) -> list[Quote]:
     """Appends the page to the builder, and returns where its blockquotes went."""
-    tree = LexborHTMLParser(html)
+    if any(depth > _DEPTH for depth in accumulate(-1 if closing else 1 for closing in _NESTING.findall(html))):
+        raise Refused(f"its HTML is nested more than {_DEPTH:,} deep")
+    try:
+        tree = LexborHTMLParser(html)
+    except SelectolaxError as error:  # Any text is valid HTML, so only an allocation can fail.
+        raise MemoryError from error
     page = _Page(Styles(tree), builder)
     if tree.root:
         page.write(tree.root, Look())

@@ -26,7 +26,8 @@ _TAG_STYLE = {
 _ATTRIBUTE_STYLE = {"color": "color", "text": "color", "bgcolor": "background", "dir": "direction"}
 _BOXED = re.compile(r"display: ?(?:block|inline-block|table-cell|flex)|float: ?(?:left|right)")
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
-_RULES = 10_000
+# Every rule is tried on every element, so their product is what must be bounded.
+_TRIES, _MATCHES = 50_000_000, 2_000_000
 
 
 class Step(NamedTuple):
@@ -112,14 +113,18 @@ def _from_sheets(tree: LexborHTMLParser) -> dict[int, css.Declarations]:
         for rule in css.rules(sheet.text())
         if all(rule)
     ]
-    if len(rules) > _RULES:
-        raise Refused(f"its HTML has more than {_RULES:,} style rules")
+    too_many = Refused("its HTML has too many style rules for its size")
+    if rules and len(rules) * len(tree.css("*")) > _TRIES:
+        raise too_many
+    matches = 0
     styles: dict[int, css.Declarations] = {}
     for selector, found in sorted(rules, key=lambda rule: css.specificity(rule[0])):
         try:
             nodes = tree.css(selector)
         except SelectolaxError:
             continue  # A mail program skips a rule that it cannot parse, too.
+        if (matches := matches + len(nodes)) > _MATCHES:
+            raise too_many
         for node in nodes:
             styles.setdefault(node.mem_id, {}).update(found)
     return styles
