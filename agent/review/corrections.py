@@ -12,7 +12,8 @@ from agent.service.desk import Desk
 from config.errors import QuoteproofError
 from config.schema import FieldSpec
 from rules.custom import compute
-from rules.record import Field, Status
+from rules.record import Field, Route, Status
+from rules.routing import route
 from rules.values import typed
 from storage import audit, records
 from storage.models.base import now
@@ -89,14 +90,17 @@ class Draft:
         self._log(Change.LINE_REMOVED, paths.join(line), _line_words(item), None)
 
     def recompute(self) -> None:
-        """A computed field follows the corrections. One that broke a rule stays rejected until its value changes."""
+        """Bring computed fields, and the flags on what is missing, up to date with the corrections."""
         if self.schema:
             rejected = [(path, field) for path, field in self.result.walk() if field.status is Status.REJECTED]
             compute(self.result, self.schema)
+            # A computed value that broke a rule stays rejected until it changes.
             for path, field in rejected:
                 if self.result.get(path).value == field.value:
                     line, name = paths.split(path)
                     self._holder(line)[name] = field
+            route(self.result, self.schema)
+            self.result.route = Route.REVIEW
 
     def accept(self) -> None:
         """Doubtful values count as confirmed, and those that failed a check are left out."""

@@ -6,7 +6,6 @@ from agent.erp import outbox
 from agent.review import paths
 from agent.review.corrections import Draft, held
 from agent.service.desk import Desk
-from agent.service.processing import process
 from config.errors import QuoteproofError
 from config.schema import Schema
 from rules import routing
@@ -93,11 +92,18 @@ def rescue(desk: Desk, record_id: int, kind: str, actor: str) -> None:
         raise QuoteproofError(f"Unknown kind {kind[:40]!r}. Known kinds: {', '.join(desk.schemas)}.")
     with desk.database.transaction() as session:
         mail.rescue(session, record_id, kind, actor)
-    process(desk, record_id)
+    _read(desk, record_id)
 
 
 def retry(desk: Desk, message_id: int, actor: str) -> None:
     """Read failed mail again."""
     with desk.database.transaction() as session:
         mail.retry(session, message_id, actor)
+    _read(desk, message_id)
+
+
+def _read(desk: Desk, message_id: int) -> None:
+    # Imported here, so that an approval from the terminal does not wait for the parsers to load.
+    from agent.service.processing import process
+
     process(desk, message_id)

@@ -1,5 +1,5 @@
 """The review pages and the JSON API."""
 
-from agent.web.server import serve, serve_in_thread
+from agent.web.server import serve_in_thread
 
-__all__ = ["serve", "serve_in_thread"]
+__all__ = ["serve_in_thread"]

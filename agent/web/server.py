@@ -16,7 +16,8 @@ log = logging.getLogger(__name__)
 
 
 @contextmanager
-def _listening(desk: Desk) -> Iterator[tuple[uvicorn.Server, socket.socket, str]]:
+def serve_in_thread(desk: Desk) -> Iterator[str]:
+    """Yields the address of the pages. A port that is taken is an error at once."""
     web = desk.settings.web
     try:
         family = socket.AF_INET6 if ":" in web.host else socket.AF_INET
@@ -37,24 +38,12 @@ def _listening(desk: Desk) -> Iterator[tuple[uvicorn.Server, socket.socket, str]
             ws="none",
             timeout_graceful_shutdown=5,
         )
-        log.info("The review pages are at %s", url)
-        yield uvicorn.Server(quiet), listener, url
-
-
-@contextmanager
-def serve_in_thread(desk: Desk) -> Iterator[str]:
-    """Yields the address of the pages. A port that is taken is an error at once."""
-    with _listening(desk) as (server, listener, url):
+        server = uvicorn.Server(quiet)
         thread = Thread(target=server.run, args=([listener],), name="web", daemon=True)
         thread.start()
         try:
+            log.info("The review pages are at %s", url)
             yield url
         finally:
             server.should_exit = True
             thread.join()
-
-
-def serve(desk: Desk) -> None:
-    """Until Ctrl-C or SIGTERM."""
-    with _listening(desk) as (server, listener, _):
-        server.run([listener])

@@ -13,12 +13,14 @@ def serve(
     port: Annotated[int | None, typer.Option(min=0, max=65535, help="Default: web.port.")] = None,
 ) -> None:
     """Serve the review pages and the API, without polling mail."""
-    from agent import web
     from agent.service import logs
     from agent.service.desk import Desk
+    from agent.service.scheduler import stop_signal, wait_for
+    from agent.web import serve_in_thread
 
     with Desk() as desk:
         logs.configure(desk.settings.service)
         pages = desk.settings.web
         pages.host, pages.port = host or pages.host, pages.port if port is None else port
-        web.serve(desk)
+        with stop_signal() as stop, serve_in_thread(desk):
+            wait_for(stop)

@@ -45,7 +45,7 @@ def records_list(
     chosen = {"q": q, "kind": kind, "reason": reason}
     problems = health.report(desk).problems if view == "queue" else []
     shown = {"rows": found.rows, "more": found.more, "number": number, "decided": decided, "problems": problems}
-    return page(request, "list", view=view, chosen=chosen, **shown)
+    return page(request, "list", 200, view=view, chosen=chosen, **shown)
 
 
 for path in _VIEWS:

@@ -93,7 +93,7 @@ class Sheet:
     def _doubts(self) -> tuple[list[Doubt], int]:
         fields = dict(self.result.walk())
         flags: defaultdict[str, list[Flag]] = defaultdict(list)
-        loose = []
+        loose: list[Flag] = []
         for flag in self.result.flags:
             if flag.code in self._answered:
                 continue

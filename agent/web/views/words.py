@@ -36,6 +36,20 @@ _REASONS = {
     "injection": "Instruction to the software",
     "quantity_revised": "Quantity changed",
     "rule": "Your own rule",
+    "eta_changed": "Arrival date changed",
+    "dmarc_failed": "Sender may be forged",
+    "new_domain": "New sender in the thread",
+    "kind_unsure": "Kind of mail unclear",
+    "follow_up": "Follow-up to read",
+    "incomplete": "Something is missing",
+    "withdrawn": "Request withdrawn",
+    "ocr": "Read from a picture",
+    "other_role": "Means something else",
+    "check_digit": "Wrong check digit",
+    "sum_mismatch": "Amounts do not add up",
+    "date_order": "Dates out of order",
+    "low_confidence": "Model unsure",
+    "changes_pushed_lines": "Changes what the ERP has",
 }
 
 

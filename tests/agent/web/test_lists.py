@@ -70,7 +70,8 @@ def test_the_overview_counts_only_its_period(desk, client):
 
 
 def test_an_unread_mailbox_shows_on_the_queue_and_fails_the_health_route(tmp_path):
-    with open_desk(tmp_path, mailbox={"host": "mail.example", "username": "sales"}) as desk, reviewer(desk) as client:
+    mailbox = {"host": "mail.example", "username": "sales", "password": "unused"}
+    with open_desk(tmp_path, mailbox=mailbox) as desk, reviewer(desk) as client:
         with desk.database.transaction() as session:
             health.failed(session, health.MAILBOX, desk.settings.mailbox.key, "Login refused.")
         assert all("Login refused." in client.get(address).text for address in ("/", "/overview"))
