@@ -25,12 +25,13 @@ def points(result: Result, schema: Schema | None) -> Iterator[Point]:
 
 
 def of_flag(flag: Flag, field: Field | None, about: str = "") -> Point:
-    if flag.old is None or field is None:
-        return Point(flag.message, about, Words(quote=flag.quote or (field.quote if field else None)))
-    old = Words(flag.old.value, flag.old.quote)
-    # A reader may have kept the superseded value, which must not be shown as the new one.
-    value = None if field.value == old.value else field.value
-    return Point(flag.message, about, Words(value, flag.quote or field.quote), old)
+    field = field or Field()
+    quote = flag.quote or field.quote
+    if not (flag.old and quote):
+        return Point(flag.message, about, Words(quote=quote or (flag.old.quote if flag.old else None)))
+    # Neither a rejected value nor a superseded one that a reader kept may be shown as the new one.
+    value = field.value if field.answered and field.value != flag.old.value else None
+    return Point(flag.message, about, Words(value, quote), Words(flag.old.value, flag.old.quote))
 
 
 def _about(result: Result, schema: Schema | None, path: str | None) -> str:

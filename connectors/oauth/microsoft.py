@@ -19,9 +19,7 @@ def access_token(oauth: MicrosoftSettings, username: str, data_dir: Path, timeou
     account = oauth.signer(username)
     with _application(oauth, account, data_dir, timeout) as app:
         if oauth.client_secret:
-            return _token(
-                app.acquire_token_for_client([f"{oauth.resource or 'https://outlook.office365.com'}/.default"])
-            )
+            return _own_token(app, oauth)
         # The file holds one sign-in, whose name may differ from the mailbox's address.
         people = app.get_accounts()
         answer = app.acquire_token_silent_with_error(_scopes(oauth), people[0]) if people else None
@@ -37,10 +35,10 @@ def sign_in(
 ) -> None:
     """The device-code flow, which also works on a server with no browser."""
     account = oauth.signer(username)
-    if oauth.client_secret:
-        access_token(oauth, username, data_dir, timeout)
-        return
     with _application(oauth, account, data_dir, timeout, fresh=True) as app:
+        if oauth.client_secret:  # A saved token would lack the permissions granted since.
+            _own_token(app, oauth)
+            return
         flow = app.initiate_device_flow(_scopes(oauth))
         if "user_code" not in flow:
             raise _refusal(flow)
@@ -77,6 +75,10 @@ def _application(
         raise Fault(f"{oauth.authority} gave no sign-in details for the tenant {oauth.tenant}.", MEND) from error
     if cache.has_state_changed:
         write_private(path, cache.serialize())
+
+
+def _own_token(app: Any, oauth: MicrosoftSettings) -> str:
+    return _token(app.acquire_token_for_client([f"{oauth.resource or 'https://outlook.office365.com'}/.default"]))
 
 
 def _scopes(oauth: MicrosoftSettings) -> list[str]:

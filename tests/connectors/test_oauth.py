@@ -125,6 +125,15 @@ def test_a_microsoft_app_needs_no_person(tokens, tmp_path):
     assert (grant["grant_type"], grant["scope"]) == ("client_credentials", "https://outlook.office365.com/.default")
 
 
+def test_signing_an_app_in_again_replaces_its_saved_token(tokens, tmp_path):
+    box, tokens.lifetime = mailbox(tokens.microsoft(client_secret=CLIENT_SECRET)), 3600
+    token(box, tmp_path)
+    tokens.access_token = "with more permissions"
+    assert token(box, tmp_path) == PASSWORD
+    sign_in(box, tmp_path)
+    assert token(box, tmp_path) == "with more permissions"
+
+
 @pytest.mark.parametrize(
     ("change", "cause"),
     [

@@ -30,6 +30,12 @@ from tests.support.needs import need
 HOST = "127.0.0.1"
 PASSWORD = "secret"
 DOVECOT = shutil.which("dovecot", path=f"{os.environ.get('PATH', '')}:/usr/sbin")
+# pymap's password hash takes a third of a second for each login, and has no option.
+PYMAP = """
+import functools, pymap.config, pymap.main
+pymap.config.BuiltinHash = functools.partial(pymap.config.BuiltinHash, rounds=1)
+pymap.main.main()
+"""
 CONFIG = """
 protocols = imap
 listen = 127.0.0.1
@@ -139,7 +145,7 @@ def dovecot(tls=False, certified=HOST, password=PASSWORD):
 def _pymap():
     port = free_port()
     services = [word for name in ("admin", "managesieve", "swim") for word in ("--no-service", name)]
-    program = [sys.executable, "-c", "from pymap.main import main; main()"]
+    program = [sys.executable, "-c", PYMAP]
     backend = ["dict", "--demo-user", "sales", "--demo-password", PASSWORD]
     _start([*program, "--host", HOST, "--port", str(port), "--no-tls", *services, *backend], port)
     return port

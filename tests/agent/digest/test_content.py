@@ -56,8 +56,9 @@ def test_a_revision_arrives_by_smtp_with_old_and_new_and_a_link_in_both_forms(de
     assert max(map(len, sink.raw[0].splitlines())) < 998
 
 
-def test_a_superseded_value_is_not_shown_as_the_new_one(desk):
-    store(desk, revised(value="200"))
+@pytest.mark.parametrize("value", ["200", verified("3500", status="rejected")])
+def test_a_superseded_or_rejected_value_is_not_shown_as_the_new_one(desk, value):
+    store(desk, revised(value=value))
     assert 'Now: "make that 350 instead"' in told(desk)
 
 
