@@ -112,6 +112,7 @@ def choose(
         if not customer:
             raise QuoteproofError("There is no such customer.")
         choice = CUSTOMER, customer.id, customer.name
+        remember = remember and not found.sender.is_machine
         # A domain that other customers write from stays theirs, or stays a question.
         scopes = [key for key in found.sender.keys if key[0] != "@" or matching.is_unclaimed(session, key, customer)]
         # Lines may have been chosen before their customer was.

@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from html import escape
 from urllib.parse import quote
 
@@ -39,6 +40,14 @@ class ErpNext(DraftErp):
             lambda at, size: self._call("GET", doctype, params=query | {"limit_start": at, "limit_page_length": size})
         )
 
+    @cached_property
+    def _company(self) -> str:
+        return str(self.one_company({row["name"]: row["name"] for row in self._rows("Company", [], ["name"])}))
+
+    def check(self) -> str:
+        with self.understood():
+            return f"{super().check()} of {self._company}"
+
     def customers(self) -> Iterator[Customer]:
         mails = defaultdict(list)
         linked = [["Dynamic Link", "link_doctype", "=", "Customer"]]
@@ -71,11 +80,10 @@ class ErpNext(DraftErp):
     def prepare(self, key: str, order: Order, found: Quotation | None) -> Callable[[], object]:
         # With no rate, ERPNext takes it from the price list, and nothing we send can become a list price.
         items = [{"item_code": i.item.id, "qty": float(i.quantity), "uom": i.item.unit_id} for i in order.lines]
-        items[0]["additional_notes"] = "<br>".join(map(escape, order.notes))
+        items[0]["additional_notes"] = escape("\n".join(order.notes), quote=False)
         if found:
             name, modified = found.raw
             # Frappe refuses the change if `modified` has moved since it was read.
             return lambda: self._call("PUT", "Quotation", name, json={"items": items, "modified": modified})
-        company = self.one_company({row["name"]: row["name"] for row in self._rows("Company", [], ["name"])})
-        body = {"quotation_to": "Customer", "party_name": customer_id(order), "company": company, KEY_FIELD: key}
+        body = {"quotation_to": "Customer", "party_name": customer_id(order), "company": self._company, KEY_FIELD: key}
         return lambda: self._call("POST", "Quotation", json=body | {"items": items})

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from functools import cache
 from typing import Any
 
 import httpx
@@ -13,6 +14,7 @@ from config.errors import ServiceError
 from connectors.erp.base import Connector
 
 Json = Any
+_trusted = cache(httpx.create_ssl_context)  # Loading the certificates takes longer than most calls.
 _PASSING = {408, 423, 425, 429}
 
 
@@ -47,7 +49,8 @@ class Http:
     def __init__(self, owner: Connector, explain: Callable[[Json], object] = str) -> None:
         """`explain` finds the system's own message in an error's JSON body."""
         self._title, self._explain = owner.title, explain
-        client = httpx.Client(timeout=owner.settings.timeout_seconds, headers={"User-Agent": f"quoteproof/{VERSION}"})
+        headers = {"User-Agent": f"quoteproof/{VERSION}"}
+        client = httpx.Client(timeout=owner.settings.timeout_seconds, headers=headers, verify=_trusted())
         self._client = owner.resources.enter_context(client)
 
     def request(self, method: str, url: str, **options: Any) -> httpx.Response:

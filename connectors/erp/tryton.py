@@ -116,5 +116,5 @@ class Tryton(DraftErp):
         parent = sale | {"id": -1, "invoice_party": None, "sale_date": None}
         form = values | {"id": -1, "sale": parent, "taxes": [], "unit_price": None, "company": self._company}
         changes = self._call("sale.line.on_change", form, ["product"])
-        taxes = [["add", changes.get("taxes", [])]]
+        taxes = [["add", [tax["id"] for _, tax in (changes.get("taxes") or {}).get("add", [])]]]
         return values | {"sequence": place, "unit_price": changes.get("unit_price") or _NO_PRICE, "taxes": taxes}

@@ -34,7 +34,11 @@ def _records(parts: Sequence[Part], table: str, needed: Sequence[set[str]]) -> I
         # A title such as "Customer" can look like a header, but the real one names more columns.
         columns = max(headers, key=len, default={})
         if any(roles <= columns.keys() for roles in needed):
-            seen, start = True, headers.index(columns)
+            start = headers.index(columns)
+            # One workbook may hold both lists, and "No." heads a column of either.
+            if "addresses" not in words and "addresses" in _columns(rows[start], load_matching()["customer_columns"]):
+                continue
+            seen = True
             for row in rows[start + 1 :]:
                 if row != rows[start]:
                     yield {role: [row[i] for i in columns.get(role, []) if i < len(row)] or [""] for role in words}

@@ -10,12 +10,18 @@ from config.settings import Settings
 from rules.document import Address, Document
 
 _ENDING = re.compile(r"(\.(?:com?|net|ne))?\.[a-z]{2,3}$")
+_MACHINE = re.compile(r"no[-_.]?reply|do[-_.]?not[-_.]?reply|notification|ordersender", re.IGNORECASE)
 _ADDRESS = re.compile(r"[^\s,;<>|\"()]+")
 
 
 class Sender(NamedTuple):
     address: Address
     keys: list[str]  # What a customer is looked up and remembered by, strongest first.
+
+    @property
+    def is_machine(self) -> bool:
+        """A portal writes from one such address for all its buyers."""
+        return bool(_MACHINE.search(self.address.email.rpartition("@")[0]))
 
 
 @cache

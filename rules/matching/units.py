@@ -6,18 +6,24 @@ from functools import cache
 from typing import NamedTuple
 
 from config.matching import load_matching
+from config.wordlists import languages
 from rules.matching.types import plain
 from rules.record import Field
 from rules.text import words
 
-_PACKED = re.compile(r"([a-z]+?)(?:of|a|de|x)?(\d+)")  # "Pack of 6"
-_PRECISION = Decimal("0.001")
+_PACKED = re.compile(r"([a-z]{2,20}?)(?:of|a|de|x)?([1-9]\d{0,5})")  # "Pack of 6"
+_TON = re.compile(r"(?<![a-z])(?<!metric )tons?\b", re.IGNORECASE)  # Short, long or metric: nobody can tell.
+_HOLD_PIECES = ("box", "carton", "case", "pack")  # A roll of 50 may mean metres, and a bag of 25 kilograms.
 _DIVISIBLE = ("mass", "length", "area", "volume")
+_PRECISION = Decimal("0.001")
 
 
 class Unit(NamedTuple):
     measure: str
-    size: Decimal
+    size: Decimal = Decimal(1)
+
+
+_PIECE = Unit("count")
 
 
 def _spelling(name: str) -> str:
@@ -26,48 +32,62 @@ def _spelling(name: str) -> str:
 
 @cache
 def _units() -> dict[str, Unit]:
+    data = load_matching()
+    sized = {
+        name: Unit(kind, Decimal(size)) for kind, sizes in data["measures"].items() for name, size in sizes.items()
+    }
+    tables = [language.tables.get(name, {}) for language in languages().values() for name in ("units", "packs", "bulk")]
     return {
-        _spelling(name): Unit(measure, Decimal(size))
-        for measure, sizes in load_matching()["units"].items()
-        for size, names in sizes.items()
-        for name in names
+        _spelling(name): sized.get(unit, Unit(unit))
+        for table in (*tables, data["unit_names"])
+        for unit, names in table.items()
+        for name in (*names, unit)
     }
 
 
 def _unit(name: str) -> Unit:
-    """With no name, things are counted. A name that is not known equals only itself."""
+    """With no name, things are counted. A unit without a size equals only itself."""
     spelling = _spelling(name) or "piece"
-    singular = spelling.removesuffix("s")
-    return _units().get(spelling) or _units().get(singular) or Unit(singular, Decimal(1))
+    return Unit("ton") if _TON.search(name) else _units().get(spelling, Unit(spelling))
+
+
+def _asked_unit(quantity: Field) -> str:
+    return "ton" if quantity.unit == "t" and _TON.search(f"{quantity.value} {quantity.quote}") else quantity.unit or ""
 
 
 def described(quantity: Field) -> str:
-    unit = quantity.unit or "no unit"
+    unit = _asked_unit(quantity) or "no unit"
     return f"{unit} of {quantity.pack_size}" if quantity.pack_size else unit
 
 
 def factor(quantity: Field, sold_in: str) -> Decimal | None:
     """How many of the ERP's units make one of the buyer's, if that is certain."""
-    theirs, ours = _unit(quantity.unit or ""), _unit(sold_in)
-    packed = _PACKED.fullmatch(ours.measure)
-    ours_pack = Decimal(packed[2]) if packed and _unit(packed[1]).measure in ("box", "carton", "pack") else None
-    if ours_pack:
-        ours = Unit("count", ours_pack)
+    theirs, ours = _unit(_asked_unit(quantity)), _unit(sold_in)
+    if not quantity.unit:
+        return Decimal(1) if ours == _PIECE and not quantity.pack_size else None
+    if (packed := _PACKED.fullmatch(ours.measure)) and _unit(packed[1]).measure in _HOLD_PIECES:
+        ours = Unit("count", Decimal(packed[2]))
     if quantity.pack_size and theirs.measure not in ("count", *_DIVISIBLE):
-        # Only a box, carton or pack surely holds pieces: a roll of 50 may mean metres. And our box may not be theirs.
-        if theirs.measure not in ("box", "carton", "pack") or not quantity.pack_size.isdecimal():
+        # From here their box never equals ours, which may be of another size.
+        if theirs.measure not in _HOLD_PIECES or not quantity.pack_size.isdecimal() or _holds_bulk(quantity):
             return None
         theirs = Unit("count", Decimal(quantity.pack_size))
-    if not quantity.unit and ours != Unit("count", Decimal(1)):
-        return None
     return theirs.size / ours.size if theirs.measure == ours.measure else None
+
+
+def _holds_bulk(quantity: Field) -> bool:
+    """A box of 25 kg does not hold 25 pieces."""
+    after = re.findall(rf"(?<!\d){quantity.pack_size}\s*([^\W\d_]+)", f"{quantity.value}; {quantity.quote}")
+    return any(_unit(word).measure in _DIVISIBLE for word in after)
 
 
 def converted(amount: Decimal, by: Decimal, sold_in: str) -> Decimal | None:
     """None for a part of something that is sold whole, and for an amount too small to write down."""
-    exact = amount * by
-    if by == 1 and _unit(sold_in).measure != "count":
+    exact, measure = amount * by, _unit(sold_in).measure
+    if by == 1 and measure != "count":
         return Decimal(plain(exact))
-    rounded = round(exact / _PRECISION) * _PRECISION
-    whole = rounded == rounded.to_integral_value() or _unit(sold_in).measure in _DIVISIBLE
-    return Decimal(plain(rounded)) if whole and abs(rounded - exact) <= exact * _PRECISION else None
+    if measure in _DIVISIBLE:
+        rounded, slack = round(exact / _PRECISION) * _PRECISION, exact * _PRECISION
+    else:
+        rounded, slack = Decimal(round(exact)), Decimal("1e-9")
+    return Decimal(plain(rounded)) if abs(rounded - exact) <= slack else None

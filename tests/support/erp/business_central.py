@@ -63,7 +63,9 @@ class BusinessCentral(Front):
             return (200, self._batch(request)) if path == "$batch" else (201, self._create(request.json))
         except Refused as error:
             self.tables = before
-            return (200, {"responses": [{"status": 400, "body": error.body}]}) if path == "$batch" else (400, error.body)
+            return (
+                (200, {"responses": [{"status": 400, "body": error.body}]}) if path == "$batch" else (400, error.body)
+            )
 
     def _page(self, table, request):
         rows, query = self.tables[table], request.query

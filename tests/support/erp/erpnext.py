@@ -26,7 +26,9 @@ class ErpNext(Front):
             "Company": [{"name": COMPANY}],
             "Customer": [{"name": c, "customer_name": n, "email_id": None, "disabled": 0} for c, n, _ in CUSTOMERS],
             "Contact": [{"email_id": email, "link_doctype": "Customer", "link_name": c} for c, _, email in CUSTOMERS],
-            "Item": [{"name": code, "item_name": name, "stock_uom": UNITS[unit], **sold} for code, name, unit, _ in ITEMS],
+            "Item": [
+                {"name": code, "item_name": name, "stock_uom": UNITS[unit], **sold} for code, name, unit, _ in ITEMS
+            ],
             "Sales Order": [{"customer": customer, "docstatus": 1, "item_code": item, "qty": quantity, "uom": "Meter"}],
             "Quotation": [],
         }

@@ -1,5 +1,7 @@
 """Fixtures. `erp` is whichever system a test is parametrized with, indirectly, by name."""
 
+from contextlib import ExitStack
+
 import pytest
 
 DRAFTING = ["tryton", "odoo-19", "odoo-18", "erpnext", "business_central"]
@@ -33,3 +35,28 @@ def erp(request, tmp_path):
     }
     with makers[getattr(request, "param", "odoo-19")]() as system:
         yield system
+
+
+@pytest.fixture
+def erp_desk(erp, tmp_path):
+    """Opens desks on one database, with changes to the ERP's settings."""
+    from tests.support.records import open_desk
+
+    with ExitStack() as stack:
+
+        def opened(database_url=None, **changes):
+            settings = {"erp": erp.settings | changes, "database_url": database_url}
+            return stack.enter_context(open_desk(tmp_path / "data", desk={"own_domains": "hafen.example"}, **settings))
+
+        yield opened
+
+
+@pytest.fixture
+def ours(erp):
+    """One request, to be sent straight through the ERP's connector."""
+    from config.settings.erp import ErpSettings
+    from connectors.erp import connect
+    from tests.support.erp.requests import Request
+
+    with connect(ErpSettings(**erp.settings)) as connector:
+        yield Request(connector)

@@ -44,7 +44,7 @@ class Stall:
 
 
 class Front:
-    """`faults` are used up by writes in turn: None, a DROP, a Stall, or (status, headers). `outage` meets every call."""
+    """Writes use up `faults` in turn: None, a DROP, a Stall, or (status, headers). `outage` meets every call."""
 
     def __init__(self):
         self.faults, self.outage, self.writes, self._lock = deque(), None, [], Lock()

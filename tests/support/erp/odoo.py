@@ -10,7 +10,16 @@ UNITS = {"piece": 1, "metre": 2}
 BY_PLACE = {"create": ["vals_list"], "write": ["ids", "vals"], "search_read": ["domain"], "fields_get": []}
 TESTS = {"=": lambda a, b: a == b, "!=": lambda a, b: a != b, "in": lambda a, b: a in b}
 ORDER = dict.fromkeys(
-    ["origin", "client_order_ref", "partner_id", "company_id", "pricelist_id", "payment_term_id", "validity_date", "note"],
+    [
+        "origin",
+        "client_order_ref",
+        "partner_id",
+        "company_id",
+        "pricelist_id",
+        "payment_term_id",
+        "validity_date",
+        "note",
+    ],
     False,
 )
 
@@ -90,7 +99,9 @@ class Odoo(Front):
         return [{"id": at} | {f: self._shown(f, row[f]) for f in fields} for at, row in rows[offset : offset + limit]]
 
     def _shown(self, field, value):
-        return [value, self.tables[self.relations[field]][value]["name"]] if value and field in self.relations else value
+        return (
+            [value, self.tables[self.relations[field]][value]["name"]] if value and field in self.relations else value
+        )
 
     def create(self, model, vals_list):
         ids = [next(self._ids) for _ in vals_list]
@@ -127,7 +138,9 @@ class Odoo(Front):
             Seen(
                 sale["origin"],
                 self.tables["res.partner"][sale["partner_id"]]["name"],
-                sorted((self._code(i), i["product_uom_qty"], i["price_unit"]) for i in self._lines(at) if i["product_id"]),
+                sorted(
+                    (self._code(i), i["product_uom_qty"], i["price_unit"]) for i in self._lines(at) if i["product_id"]
+                ),
                 " ".join(line["name"] for line in self._lines(at)),
                 at,
             )

@@ -32,7 +32,9 @@ class Webhook(Front):
     def quotations(self):
         latest = {event["data"]["key"]: event["data"] for event in self.events.values()}
         return [
-            Seen(key, "", sorted((i["part_number"]["value"], float(i["quantity"]["normalized"])) for i in data["items"]))
+            Seen(
+                key, "", sorted((i["part_number"]["value"], float(i["quantity"]["normalized"])) for i in data["items"])
+            )
             for key, data in latest.items()
         ]
 

@@ -56,6 +56,7 @@ class Server:
             sold = {"salable": True, "default_uom": units[unit], "sale_uom": units[unit], "type": "service"}
             price = decimal(price) if price else None
             self.create("product.template", code=code, name=name, list_price=price, products=[["create", [{}]]], **sold)
+        self._tax("WS-0808", company)
         party, item = self.find("party.party", code=PAST_ORDER[0]), self.find("product.product", code=PAST_ORDER[1])
         line = {"product": item, "quantity": PAST_ORDER[2], "unit": units["metre"], "unit_price": decimal(1)}
         by_hand = {"invoice_method": "manual", "shipment_method": "manual"}
@@ -63,6 +64,16 @@ class Server:
         sale = self.create("sale.sale", party=party, currency=euro, lines=[["create", [line]]], **by_hand)
         self.call("sale.sale.quote", [sale])
         self.call("sale.sale.confirm", [sale])
+
+    def _tax(self, code, company):
+        kind = self.create("account.account.type", name="Tax", statement="balance", company=company)
+        account = self.create("account.account", name="Tax", type=kind, company=company)
+        accounts = {"invoice_account": account, "credit_note_account": account, "company": company}
+        tax = self.create(
+            "account.tax", name="VAT", description="VAT", type="percentage", rate=decimal("0.2"), **accounts
+        )
+        category = self.create("product.category", name="Taxed", accounting=True, customer_taxes=[["add", [tax]]])
+        self.call("product.template.write", [self.find("product.template", code=code)], {"account_category": category})
 
 
 @contextmanager
@@ -119,7 +130,9 @@ class Tryton(Front):
             Seen(
                 sale["reference"],
                 sale["party."]["name"],
-                sorted((i["product."]["code"], i["quantity"], float(i["unit_price"]["decimal"])) for i in sale["lines."]),
+                sorted(
+                    (i["product."]["code"], i["quantity"], float(i["unit_price"]["decimal"])) for i in sale["lines."]
+                ),
                 sale["comment"],
                 sale["id"],
             )
@@ -130,7 +143,9 @@ class Tryton(Front):
         self.server.call("sale.sale.quote", [seen.id])
 
     def reprice(self, seen, price):
-        self.server.call("sale.line.write", [self.server.find("sale.line", sale=seen.id)], {"unit_price": decimal(price)})
+        self.server.call(
+            "sale.line.write", [self.server.find("sale.line", sale=seen.id)], {"unit_price": decimal(price)}
+        )
 
     def delete(self, seen):
         self.server.call("sale.sale.delete", [seen.id])
