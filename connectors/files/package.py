@@ -63,7 +63,9 @@ class Package:
         }
 
     def linked(self, path: str, kind: str) -> list[str]:
-        return list(dict.fromkeys(target for found, target in self.links(path).values() if found == kind))
+        return list(
+            dict.fromkeys(target for found, target in self.links(path).values() if found == kind and target in self)
+        )
 
 
 def local(element: Element) -> str:

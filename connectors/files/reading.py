@@ -7,8 +7,8 @@ from connectors.files.decoding import decode
 from connectors.files.errors import Unreadable, past_limit
 from connectors.files.formats import REFUSALS, sniff
 from connectors.files.sheets import delimited
-from connectors.files.sheets.sheet import NO_RESULT, Book
-from rules.document import Part, Zone
+from connectors.files.sheets.sheet import Book
+from rules.document import Part
 
 NAMES = {"pdf": "PDF", "csv": "CSV file", "image": "picture"}
 
@@ -51,7 +51,7 @@ def _read(kind: str, data: bytes, limits: LimitSettings, charset: str | None) ->
             raise Unreadable("it is not text in a known encoding; ask for UTF-8")
         return delimited.read(text, limits).parts("csv")
     book: Book = import_module(f"connectors.files.sheets.{kind}").read(data, limits)
-    return _calculated(_with_pictures(book.parts(), list(book.pictures.values()), limits))
+    return _with_pictures(book.parts(), list(book.pictures.values()), limits)
 
 
 def _with_pictures(parts: list[Part], pictures: list[bytes], limits: LimitSettings) -> list[Part]:
@@ -63,11 +63,3 @@ def _with_pictures(parts: list[Part], pictures: list[bytes], limits: LimitSettin
         return parts + images.read_pasted(pictures, limits)
     except Unreadable as error:
         raise Unreadable(str(error), parts + error.parts) from error
-
-
-def _calculated(parts: list[Part]) -> list[Part]:
-    for part in parts:
-        if (at := part.masked(Zone.HIDDEN).find(NO_RESULT)) >= 0 and (cell := part.cell_at(at)):
-            cure = "open the file in a spreadsheet program and save it"
-            raise Unreadable(f"the formula in cell {cell.ref} was saved without its result; {cure}", parts)
-    return parts

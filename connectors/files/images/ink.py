@@ -31,11 +31,11 @@ def may_hold_text(image: Image.Image) -> bool:
     bands = _bands(mask)
     even = max((sum(0.6 < other.height / band.height < 1.6 for other in bands) for band in bands), default=0)
     if even >= 3:
-        return True
+        return image.width * image.height >= PHOTO_PIXELS or _coloured(image) < 0.6
     if image.width * image.height >= PHOTO_PIXELS and max(image.size) < 2.5 * min(image.size) and not plain:
         return True
     # One or two lines cut from a sheet or a page: small dark print and nothing else.
-    return plain and _colourless(image, mask) and sum(band.strokes for band in bands if band.height < 45) >= 36
+    return plain and _coloured(image) < 0.02 and sum(band.strokes for band in bands if band.height < 45) >= 36
 
 
 def metafile_has_text(data: bytes) -> bool:
@@ -78,8 +78,7 @@ def _bands(mask: Image.Image) -> list[Band]:
     return max(bands, key=len)
 
 
-def _colourless(image: Image.Image, mask: Image.Image) -> bool:
-    # Shrinking evens out the coloured fringes of screen fonts.
-    small = image.resize((max(mask.width // 8, 1), max(mask.height // 8, 1)), Image.Resampling.BOX)
-    saturation = small.convert("HSV").getchannel("S").histogram()
-    return sum(saturation[70:]) < 0.02 * sum(saturation)
+def _coloured(image: Image.Image) -> float:
+    """The share of the picture in strong colour. Shrinking evens out the coloured fringes of screen fonts."""
+    saturation = image.reduce(8).convert("HSV").getchannel("S").histogram()
+    return sum(saturation[90:]) / sum(saturation)

@@ -71,10 +71,20 @@ class Line:
             groups[-1].append(word)
         self.phrases = [Phrase(group) for group in groups]
 
+    def close_up(self, neighbour: "Line") -> None:
+        """Justified prose has wide spaces, all alike, and the same two edges as the line next to it."""
+        if len(self.phrases) == 1 or len(neighbour.phrases) > 1 or len(neighbour.words) < 2:
+            return
+        gaps = [word.left - before.right for before, word in pairwise(self.words)]
+        prose, slack = neighbour.phrases[0], self.size / 7
+        flush = abs(prose.left - self.words[0].left) < slack and abs(prose.right - self.words[-1].right) < slack
+        if flush and max(gaps) - min(gaps) < slack and abs(self.middle - neighbour.middle) < 2 * self.size:
+            self.phrases = [Phrase(self.words)]
+
     def _apart(self, before: Word, word: Word) -> bool:
         gap = (word.left - before.right) / max(before.size, word.size)
         numbers = before.text[-1].isdigit() and word.text[0].isdigit()  # Fused, they would make a third number.
-        if gap > (0.8 if word.spaced else 0.36 if numbers else 0.5) or gap < -0.5:
+        if gap > (0.8 if word.spaced else 0.36 if numbers else 0.65) or gap < -0.5:
             return True
         return any(before.right - before.size / 4 < wall.at < word.left + word.size / 4 for wall in self.walls)
 
@@ -86,7 +96,10 @@ def lines_of(words: Iterable[Word], walls: Sequence[Rule] = ()) -> list[Line]:
             groups[-1].append(word)
         else:
             groups.append([word])
-    return [Line(group, walls) for group in groups]
+    lines = [Line(group, walls) for group in groups]
+    for neighbour, line in [*pairwise(lines), *pairwise(reversed(lines))]:
+        line.close_up(neighbour)
+    return lines
 
 
 def separator(before: Word, word: Word) -> str:

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
-from connectors.files.layout.columns import Extent, Grid, blocks, is_header
+from connectors.files.layout.blocks import blocks
+from connectors.files.layout.columns import Extent, Grid
 from connectors.files.layout.lines import Layer, Line, Word, joined, lines_of, separator
 from connectors.files.layout.rows import Row, rows_of
 from rules.builder import Builder, Content, Place
@@ -62,9 +63,11 @@ class Pages:
     def _table(self, layer: Layer, grid: Grid, carried: _Open | None) -> bool:
         """Says whether the table went on from the page before."""
         rows = rows_of(grid, layer.horizontals)
-        header = [joined(cell) for cell in rows[0]] if is_header(grid.lines[0]) else None
+        header = [joined(cell or ()) for cell in rows[0]] if grid.headed else None
         self.builder.end_paragraph()
-        written = [self.builder.row(self._contents(layer, row)) for row in rows]
+        written: list[list[Cell]] = []
+        for row in rows:
+            written.append(self.builder.row(self._contents(layer, row), written[-1] if written else ()))
         self.builder.end_paragraph()
         if carried and (header == carried.header if header else _same_columns(grid.columns, carried.columns)):
             carried.rows += written[1:] if header else written
@@ -76,9 +79,12 @@ class Pages:
 
     def _contents(self, layer: Layer, row: Row) -> Iterable[Content]:
         for words in row:
+            if not words:
+                yield Content(above=words is None)
+                continue
             gaps = ["", *(separator(before, word) for before, word in pairwise(words))]
-            runs = [(gap + word.text, word.zones) for gap, word in zip(gaps, words, strict=False)]
-            yield Content(runs, place=self._place(layer, words)) if words else Content()
+            runs = [(gap + word.text, word.zones) for gap, word in zip(gaps, words, strict=True)]
+            yield Content(runs, place=self._place(layer, words))
 
     def _text(self, layer: Layer, lines: list[Line]) -> None:
         above = None

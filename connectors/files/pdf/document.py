@@ -43,8 +43,8 @@ def read(data: bytes, limits: LimitSettings) -> list[Part]:
             recognised.add(page.layers if page.ocr_layer else _recognise(page, number, scans))
         problem = scans.problem or _left_out(document)
     parts = [part for part in (typed.part("pdf"), recognised.part("pdf", ocr=True)) if part.text.strip()]
-    if problem:
-        raise Unreadable(problem, parts)
+    if problem or not parts:  # PDFium shows a page whose content is damaged as blank.
+        raise Unreadable(problem or "no text is found in it; it is blank or damaged", parts)
     return parts
 
 

@@ -4,8 +4,10 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
-from ctypes import c_double, c_uint, c_void_p, cast
+from ctypes import c_double, c_uint
+from itertools import pairwise
 from math import atan2, degrees, hypot
+from statistics import median
 from typing import Any, NamedTuple
 
 import pypdfium2.raw as pdfium
@@ -21,6 +23,7 @@ UNPAINTED = (pdfium.FPDF_TEXTRENDERMODE_INVISIBLE, pdfium.FPDF_TEXTRENDERMODE_CL
 WORD_GAP = 0.16  # Of the letter height. The narrowest spaces are 0.2.
 KERNING = 0.21
 TRACKING = 0.45
+RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")  # So that a footnote mark cannot make 100 into 1001.
 NUMERALS = "0123456789.,"
 
 
@@ -75,7 +78,7 @@ def _words(textpage: Any) -> Iterator[Glyphs]:
             spaced = spaced or not pdfium.FPDFText_IsGenerated(textpage, index)
             continue
         handle = pdfium.FPDFText_GetTextObject(textpage, index)
-        address = cast(handle, c_void_p).value
+        address = bytes(handle)
         if address != source:
             source, angle, pen = address, pen.angle, _pen(textpage, index, handle)
             frame = frame if pen.angle == angle else Frame(pen.angle)
@@ -109,6 +112,11 @@ def _pen(textpage: Any, index: int, handle: Any) -> Pen:
     angle = degrees(atan2(matrix.b, matrix.a)) + 180 * (size < 0)
     square = round(angle / 90) * 90
     height = abs(size * (matrix.a * matrix.d - matrix.b * matrix.c)) / (hypot(matrix.a, matrix.b) or 1)
+    if height < 4:  # A bitmap font may carry its scale in itself, so only its glyphs tell its size.
+        left, right, bottom, top = (c_double() for _ in range(4))
+        pdfium.FPDFText_GetCharBox(textpage, index, left, right, bottom, top)
+        drawn = max(top.value - bottom.value, right.value - left.value)
+        height = drawn / 0.7 if drawn > 2 * height else height
     red, green, blue, alpha = c_uint(), c_uint(), c_uint(), c_uint(255)
     mode = pdfium.FPDFTextObj_GetTextRenderMode(handle)
     outlined = mode == pdfium.FPDF_TEXTRENDERMODE_STROKE
@@ -121,9 +129,23 @@ def _pen(textpage: Any, index: int, handle: Any) -> Pen:
     )
 
 
+def _untyped_space(words: list[Glyphs]) -> float | None:
+    """The width of a space in letter heights, on a page whose program leaves gaps instead of typing spaces."""
+    pairs = [(a.word, b.word) for a, b in pairwise(words) if len(a.edges) > 1 and len(b.edges) > 1]
+    gaps = [gap for a, b in pairs if not b.spaced and WORD_GAP < (gap := (b.left - a.right) / b.size) < 0.65]
+    return median(gaps) if len(gaps) > sum(b.spaced for _, b in pairs) else None
+
+
+def _is_superscript(glyphs: Glyphs, before: Glyphs) -> bool:
+    word, size = glyphs.word, before.word.size
+    if not 0.45 < word.size / size < 0.86 or glyphs.pen._replace(size=size) != before.pen._replace(size=size):
+        return False
+    return 0.2 < (before.word.bottom - word.bottom) / size < 0.7 and abs(word.left - before.word.right) < 0.2 * size
+
+
 def _mended(words: list[Glyphs]) -> Iterator[Glyphs]:
     """Joins what only loose spacing has parted. A typed space is never bridged."""
-    typed = any(glyphs.word.spaced for glyphs in words)  # Some programs type no spaces, and leave gaps instead.
+    space = _untyped_space(words)
     run, before, tracking = None, "", 0.0
     for glyphs in words:
         word, last, before = glyphs.word, before, glyphs.word.text
@@ -134,8 +156,14 @@ def _mended(words: list[Glyphs]) -> Iterator[Glyphs]:
         level = glyphs.pen.angle == run.pen.angle and abs(word.middle - run.word.middle) < 0.2 * word.size
         near = level and not word.spaced and gap > -0.2
         digits = last[-1] in NUMERALS and word.text[0] in NUMERALS
-        tracked = len(last) == len(word.text) == 1 and (typed or digits) and gap < TRACKING
-        if near and glyphs.pen == run.pen and (tracked or (digits and gap < KERNING)):
+        tracked = (
+            len(last) == len(word.text) == 1 and gap < TRACKING and (not space or (digits and abs(gap - space) > 0.04))
+        )
+        if _is_superscript(glyphs, run):
+            run.edges.extend(glyphs.edges)
+            text = run.word.text + word.text.translate(RAISED)
+            run = run._replace(word=run.word._replace(text=text, right=word.right))
+        elif near and glyphs.pen == run.pen and (tracked or (digits and gap < KERNING)):
             run.edges.extend(glyphs.edges)
             run = run._replace(word=run.word._replace(text=run.word.text + word.text, right=word.right))
             tracking = gap * word.size

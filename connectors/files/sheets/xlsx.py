@@ -33,11 +33,13 @@ class _Workbook:
         self.root = package.tree(self.path)
         self.mac_dates = attributes(self.root.find("{*}workbookPr")).get("date1904") in ON
         self.styles = Styles(package, self.path)
-        self.strings = [
-            self._rich(item)
-            for path in package.linked(self.path, "sharedStrings")
-            for item in package.stream(path, "si")
-        ]
+        self.strings = list(self._shared_strings(Book(book.limits)))
+
+    def _shared_strings(self, budget: Book) -> Iterator[Rich]:
+        for path in self.package.linked(self.path, "sharedStrings"):
+            for runs in map(self._rich, self.package.stream(path, "si")):
+                budget.spend(1 + sum(len(text) for text, _ in runs))
+                yield runs
 
     def read(self) -> Book:
         links = self.package.links(self.path)

@@ -19,8 +19,7 @@ class Styles:
         self._palette: list[str] = list(COLOR_INDEX[:64])
         self._cells: list[Style] = []
         for path in package.linked(workbook, "theme"):
-            if path in package:
-                self._read_theme(package.tree(path))
+            self._read_theme(package.tree(path))
         for path in package.linked(workbook, "styles"):
             self._read_styles(package.tree(path))
 

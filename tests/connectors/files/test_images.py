@@ -39,6 +39,7 @@ ARTWORK = {
     "logo": artwork((320, 80), "white", ("MILL WORKS", 36, "navy"), ("Fasteners since 1962", 14, "grey")),
     "clear logo": artwork((320, 80), (0, 0, 0, 0), ("MILL WORKS", 36, "black"), mode="RGBA"),
     "large logo": artwork((2400, 600), "white", ("MILL WORKS", 260, "black")),
+    "wordy banner": artwork((600, 120), "teal", *[("Meet us in hall 4 at stand 120", 22, "white")] * 3),
     "banner": artwork((600, 120), "teal", ("Meet us at the fair", 40, "white"), ("Hall 4, stand 120", 22, "white")),
 }
 

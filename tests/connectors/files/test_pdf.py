@@ -7,11 +7,23 @@ from reportlab.lib.pdfencrypt import StandardEncryption
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfbase.cidfonts import UnicodeCIDFont
 from reportlab.pdfbase.pdfmetrics import registerFont
+from reportlab.platypus import Paragraph
 
 from connectors.files import Unreadable
 from connectors.files.pdf import render_page
 from rules.document import Zone
-from tests.support.files import ITEMS, draw_rows, drawn_pdf, marked, only_part, parts_of, saved, screenshot, tables
+from tests.support.files import (
+    ITEMS,
+    draw_rows,
+    drawn_pdf,
+    flowed_pdf,
+    marked,
+    only_part,
+    parts_of,
+    saved,
+    screenshot,
+    tables,
+)
 
 
 def says(text, x=50, y=760):
@@ -49,6 +61,34 @@ def test_letter_spaced_digits_are_one_number_and_typed_spaces_stay():
         canvas.drawString(50, 660, "Sizes 3 4 5")
 
     assert only_part(drawn_pdf(page)).text.split("\n\n")[:3] == ["Qty 300 pcs", "450", "Sizes 3 4 5"]
+
+
+def spread(canvas, text, y, space):
+    """Draws words with gaps instead of spaces, as browsers and TeX do."""
+    x = 50
+    for word in text.split():
+        canvas.drawString(x, y, word)
+        x += canvas.stringWidth(word) + space
+
+
+def test_digits_a_whole_space_apart_stay_apart_where_no_spaces_are_typed():
+    part = only_part(drawn_pdf(lambda canvas: spread(canvas, "Please quote item 1 5 pcs", 700, 3.3)))
+    assert part.text.strip() == "Please quote item 1 5 pcs"
+
+
+def test_the_wide_spaces_of_justified_prose_are_not_columns():
+    lines = ["We kindly ask for your best offer of", "1 200 fittings and 40 flanges"]
+
+    def page(canvas):
+        for y, line in zip((700, 688), lines, strict=True):
+            spread(canvas, line, y, (170 - canvas.stringWidth(line.replace(" ", ""))) / line.count(" "))
+
+    assert only_part(drawn_pdf(page)).text.strip().splitlines() == lines
+
+
+def test_a_raised_digit_stays_on_its_line_and_out_of_the_number():
+    prose = Paragraph("Quote 25 m<super>2</super> of mesh and 100<super>1</super> clips")
+    assert only_part(flowed_pdf(prose)).text.strip() == "Quote 25 m² of mesh and 100¹ clips"
 
 
 def test_chinese_is_read_without_added_spaces():
@@ -189,6 +229,11 @@ def test_a_password_is_named_and_an_empty_one_opens():
     with pytest.raises(Unreadable, match="password"):
         parts_of(drawn_pdf(draw_rows, encrypt=StandardEncryption("secret")))
     assert tables(only_part(drawn_pdf(draw_rows, encrypt=StandardEncryption("", "owner", canCopy=0)))) == [ITEMS]
+
+
+def test_a_file_with_nothing_on_its_pages_is_not_passed_over():
+    with pytest.raises(Unreadable, match="blank or damaged"):
+        parts_of(drawn_pdf(lambda canvas: None))
 
 
 def test_pages_past_the_limit_are_refused():

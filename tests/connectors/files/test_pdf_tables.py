@@ -66,6 +66,14 @@ def test_a_table_across_pages_is_one_table_with_one_header(look, repeat, count):
     assert part.page_at(part.tables[0].rows[-1][0].start) == len(part.page_starts) > 1
 
 
+@pytest.mark.parametrize("look", ["columns", "bare"])
+def test_a_wrapped_row_at_the_top_of_a_page_keeps_its_first_lines(look):
+    rows = [ITEMS[0], *([str(n), *WRAPPED[1][1:]] for n in range(1, 25))]
+    assert tables(only_part(flowed_pdf(flowing(rows, [*LOOKS[look], ("VALIGN", (0, 0), (-1, -1), "BOTTOM")])))) == [
+        rows
+    ]
+
+
 def test_two_tables_on_a_page_stay_apart():
     boxes = [["Container", "Seal", "Gross kg"], ["CDRU9183464", "S771", "21,380"]]
 
@@ -119,6 +127,22 @@ def test_quantities_stacked_in_one_ruled_cell_never_fuse_into_one_number():
     rows = [ITEMS[0], ["1", "HB-1040", "Hex bolt", "100\n250", "pcs"], ITEMS[2]]
     part = only_part(flowed_pdf(Table(rows, WIDTHS, style=[*LOOKS["grid"], ("VALIGN", (0, 0), (-1, -1), "TOP")])))
     assert [row[3] for row in tables(part)[0]] == ["Qty", "100", "250", "75"]
+
+
+@pytest.mark.parametrize("height", ["TOP", "MIDDLE"])
+def test_a_ruled_cell_merged_downwards_is_in_each_of_its_rows(height):
+    rows = [ITEMS[0], ["1", "HB-1040", "Hex bolt", "100", "pcs"], ["2", "", "Hex bolt", "500", "pcs"], ITEMS[3]]
+    style = [*LOOKS["grid"], ("SPAN", (1, 1), (1, 2)), ("VALIGN", (0, 0), (-1, -1), height)]
+    part = only_part(flowed_pdf(Table(rows, WIDTHS, style=style)))
+    assert [row[1] for row in tables(part)[0]] == ["Part no", "HB-1040", "HB-1040", "TR-12"]
+
+
+def test_totals_under_a_table_are_not_its_rows():
+    def page(canvas):
+        draw_rows(canvas)
+        draw_rows(canvas, [["Total", "2,583"]], (50, 180), top=625)
+
+    assert tables(only_part(drawn_pdf(page))) == [ITEMS]
 
 
 def test_numbers_in_close_columns_stay_apart():

@@ -241,11 +241,9 @@ def test_an_ods_comment_is_not_part_of_its_cell():
     assert only_part(saved(book)).text == "5\n\nComment on A1: Now 3000\n"
 
 
-def test_a_formula_gives_its_saved_result_and_is_named_when_it_has_none():
+def test_a_formula_gives_its_saved_result_and_does_not_look_empty_without_one():
     data = saved(workbook([["Qty"], ["=5*8"]]))
-    with pytest.raises(Unreadable, match="formula in cell A2 was saved without its result") as caught:
-        parts_of(data)
-    assert tables(caught.value.parts[0]) == [[["Qty"], ["#UNCALCULATED"]]]
+    assert tables(only_part(data)) == [[["Qty"], ["#UNCALCULATED"]]]
     calculated = rezipped(data, SHEET, lambda xml: xml.replace(b"</f><v></v>", b"</f><v>40</v>"))
     assert tables(only_part(calculated)) == [[["Qty"], ["40"]]]
 
