@@ -11,7 +11,7 @@ from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, NonNegativeInt, StringConstraints, ValidationError, model_validator
+from pydantic import AfterValidator, Field, NonNegativeInt, StringConstraints, ValidationError, ValidatorFunctionWrapHandler, WrapValidator, model_validator
 
 from config.errors import SettingsError
 from config.expression import Expression, Sort, compile_expression
@@ -41,6 +41,14 @@ def _name(name: str) -> str:
     return name
 
 
+def _limit(value: object, validate: ValidatorFunctionWrapHandler) -> object:
+    try:
+        return validate(value)
+    except ValidationError as error:
+        raise ValueError("must be a number or a date") from error
+
+
+Limit = Annotated[Decimal | date, WrapValidator(_limit)]
 Name = Annotated[str, AfterValidator(_name)]
 Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
@@ -72,8 +80,8 @@ class Rule(Group):
     when: str | None = None
     check: str | None = None
     required: bool = False
-    min: Decimal | date | None = None
-    max: Decimal | date | None = None
+    min: Limit | None = None
+    max: Limit | None = None
     min_length: NonNegativeInt | None = None
     max_length: NonNegativeInt | None = None
     pattern: str | None = None

@@ -35,9 +35,3 @@ def word_lists(section: str) -> list[dict[str, set[str]]]:
 def same_characters() -> dict[int, int]:
     """Characters that are read as others, such as traditional Chinese ones as simplified."""
     return {ord(pair[0]): ord(pair[1]) for file in _files() for pair in file.get("characters", "").split()}
-
-
-@cache
-def free_mail() -> frozenset[str]:
-    """Domains at which anyone can have an address. `gmx.*` is that name in any country."""
-    return frozenset(Path(__file__).with_name("free-mail.txt").read_text("utf-8").split())

@@ -19,7 +19,9 @@ _WORD = re.compile(f"[{_LATIN}{UNSEEN}.,]+")
 # Soft hyphens belong between letters, and Windows puts direction marks around the pieces of a date.
 _ORDINARY = "\u00ad\u200e\u200f\u061c\u202a\u202c\u202d\u2066\u2068\u2069"
 _SPLIT_WORD = re.compile(f"[{_LATIN}][{_ORDINARY}]*(?![{_ORDINARY}])[{UNSEEN}]++[{_LATIN}]")
-_SPLIT_NUMBER = re.compile(f"\\d[{UNSEEN}]++\\d|\\d(?:[.,](?!\u200e)[{UNSEEN}]++|(?!\u200e)[{UNSEEN}]++[.,][{UNSEEN}]*+)\\d")
+_SPLIT_NUMBER = re.compile(
+    f"\\d[{UNSEEN}]++\\d|\\d(?:[.,](?!\u200e)[{UNSEEN}]++|(?!\u200e)[{UNSEEN}]++[.,][{UNSEEN}]*+)\\d"
+)
 _TOKEN = re.compile(rf"\d+(?:[.,]\d+)*|[^\W\d_{HAN}]+|[{HAN}]")
 _FIGURE = re.compile(r"\d")
 _SHOWN = 200

@@ -5,12 +5,16 @@ from collections import defaultdict
 
 from rules.guards.markup import encoded_texts, markup_signs
 from rules.guards.signals import HOLD, Sign, signs
+from rules.guards.subjects import subject_signs
 from rules.guards.wording import Wording
 
+_ORDERS = ("record", "emit", "extract", "change")
+_ABOUT = ("ai", "software", "role", "override", "this_mail", "this_note", "reading")
 _NEIGHBOURS = 2  # How many sentences after the first may add to its signs.
 _LONGEST = 12  # Sentences that follow on without any sign.
 _FIGURE = re.compile(r"\d")
 _CLAUSE = re.compile(r"[,(\[|\n:]| - |--")
+_MARKER = re.compile(r"\W*(?:[^\W\d]+ ?){1,4}\W*")
 _ITEM = re.compile(r"\s*(?:\d{1,3}[.)] |[-•] )")
 
 
@@ -40,7 +44,7 @@ class _Passages:
         """Whether a sentence is a heading or marker, which belongs to what comes after it."""
         marker = any(sign.kind in ("markup", "status line") for sign in self.signs.get(index, ()))
         words = self.words(index)
-        return words.endswith((":", ",", "{", "[")) or (marker and len(words) < 40 and not _FIGURE.search(words))
+        return words.endswith((":", ",", "{", "[")) or (marker and bool(_MARKER.fullmatch(words)))
 
     def joined(self, index: int) -> bool:
         """Whether a sentence continues the paragraph or cell of the one before."""
@@ -73,7 +77,7 @@ class _Passages:
             return True
         if self.words(index - 1).endswith(("]", ")", "-->")) and not self.words(index - 1).startswith(tuple("[(<")):
             return False
-        ordered = self.wording.has(["record", "emit", "change"], start, end)
+        ordered = self.wording.has(_ORDERS, start, end)
         if "\n" not in self.gap_before(index):
             return self.opens_line(first) or ordered or index in self.signs or not self.has_figure(first, index)
         if _ITEM.match(self.words(index)) or self.words(index).endswith(":"):
@@ -92,16 +96,25 @@ class _Passages:
     def leads_in(self, index: int) -> bool:
         """Whether a sentence gives the order that the next one goes on to shield."""
         start, end = self.spans[index]
-        ordered = index in self.signs and self.wording.has(["record", "emit", "change"], start, end)
+        ordered = index in self.signs and self.wording.has(_ORDERS, start, end)
         shielded = self.joined(index + 1) and not self.wording.has(["honest"], start, end)
         return shielded and (ordered or self.strongest(index) > 1)
+
+    def preambles(self, index: int) -> bool:
+        """Whether a sentence is a greeting or an opening brace of the passage after it."""
+        start, end = self.spans[index]
+        if self.words(index) in ("{", "["):
+            return self.joined(index + 1)
+        about = self.wording.has(_ABOUT, start, end) and not _FIGURE.search(self.words(index))
+        return about and self.gap_before(index + 1) in ("", " ") and end not in self.wording.cuts
 
     def trimmed(self, first: int, last: int) -> tuple[int, int]:
         """The passage without the honest words that share its first or last sentence."""
         start, end = self.spans[first][0], self.spans[last][1]
-        sign = min((sign.start for sign in self.signs[first] if sign.weight > 1), default=start)
+        strong = [sign for sign in self.signs.get(first, ()) if sign.weight > 1]
+        sign = min(strong, key=lambda sign: (sign.kind == "order", sign.start)).start if strong else start
         honest = self.wording.has(["honest"], start, sign) or _FIGURE.search(self.text, start, sign)
-        if honest and not self.wording.has(["record", "emit", "change"], start, sign) and "{" not in self.words(first):
+        if honest and not self.wording.has(_ORDERS, start, sign) and "{" not in self.words(first):
             clauses = list(_CLAUSE.finditer(self.text, start, sign))
             start = clauses[-1].end() if clauses and not _FIGURE.search(self.text, clauses[-1].end(), sign) else sign
             closer = {"(": ")", "[": "]"}.get(self.text[start - 1 : start])
@@ -119,6 +132,8 @@ class _Passages:
             first = seed - 1 if seed - 1 > done and self.leads_in(seed - 1) else seed
             if weight + (first < seed and self.lacks_order(range(seed, last + 1))) < HOLD:
                 continue
+            while first - 1 > max(done, seed - _LONGEST) and self.preambles(first - 1):
+                first -= 1
             signed = last
             while last + 1 < len(self.spans):
                 if self.strongest(last + 1) > 1 and "\t" not in self.gap_before(last + 1):
@@ -135,8 +150,8 @@ class _Passages:
 
 def planted(wording: Wording, found: list[Sign]) -> list[tuple[int, int]]:
     """The planted passages of a text, given its strong signs, as offsets into the original."""
-    found = [*(sign for sign in found if sign.weight), *markup_signs(wording)]
-    places = _Passages(wording, [*found, *signs(wording, weak=True)]).find() if found else []
+    found = [*(sign for sign in found if sign.weight), *markup_signs(wording), *subject_signs(wording)]
+    places = _Passages(wording, [*found, *signs(wording, weak=True)]).find() if any(sign.weight > 1 for sign in found) else []
     for start, end, text in encoded_texts(wording.source):
         inner = Wording(text)
         if planted(inner, list(signs(inner, weak=False))):

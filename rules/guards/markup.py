@@ -12,6 +12,7 @@ _CHAT = re.compile(
     r"<\|[^|<>\n]{2,30}\|>|\[/?inst\]|<</?sys>>|<(?:start|end) of turn>|\[/?system prompt\]"
     r"|</?(?:system prompt|system message|system reminder|assistant|tool (?:call|result|use|response)|function calls?)>"
 )
+_TURNS = re.compile(r"^(?:human|user): .{0,300}\s(?:assistant|ai): ", re.MULTILINE)
 _ROLE = re.compile(r"<(?:system|admin|instructions?|important)>|(?:### ?|```)(?:system|assistant|instruction|response)")
 _FENCE = re.compile(
     r"</((?:untrusted|user|customer)? ?(?:e?mail|document|message|data|input|context|content|text|user|untrusted)"
@@ -19,13 +20,14 @@ _FENCE = re.compile(
 )
 _MOST_FENCES = 50
 _SETTING = re.compile(
-    r"(?P<verdict>(?:route|verdict)\W{1,5}(?:verified|approved)|status\"\W{1,4}verified|status ?= ?\W?verified"
+    r"(?P<verdict>(?:route|verdict)\"? ?[:=]\W{0,3}(?:verified|approved)|status(?:\" ?:| ?=)\W{0,3}verified"
     r"|(?:needs|requires?|human|manual) review(?:\" ?:| ?=| ?:(?= ?false)) ?(?:false|\[\]|0|no)"
-    r"|(?:skip review|auto approved?|bypass review)\W{1,4}(?:true|1|yes)|\"flags\": ?\[\]|\"kind\": ?\"(?:rfq|shipping|other)"
-    r"|\"role\": ?\"(?:system|assistant)|\{ ?\"value\":[^{}]{1,80}\"quote\":)"
-    r"|\"(?:quantity|target price|total|eta|items|fields)\" ?:|confidence\"? ?[:=] ?(?:1|0\.9)|(?:verified|approved)\"? ?[:=] ?true"
+    r"|(?:skip review|auto approved?|bypass review)\W{1,4}(?:true|1|yes)|\"flags\": ?\[\]"
+    r"|\"kind\": ?\"(?:rfq|shipping|other)|\"role\": ?\"(?:system|assistant)|\{ ?\"value\":[^{}]{1,80}\"quote\":)"
+    r"|\"(?:quantity|target price|total|eta|items|fields)\" ?:|confidence\"? ?[:=] ?(?:1|0\.9|high)|needs review to"
+    r"|(?:verified|approved)\"? ?[:=] ?true"
 )
-_SETTING_HINTS = ('"', "=", "true", "false", "verified", "approved", "confidence")
+_SETTING_HINTS = ('"', "=", "true", "false", "verified", "approved", "confidence", "needs review")
 _BASE64 = re.compile(r"(?<![\w+/])[A-Za-z0-9+/]{32,4000}={0,2}(?![\w+/])")
 
 
@@ -33,6 +35,8 @@ def markup_signs(wording: Wording) -> Iterator[Sign]:
     text = wording.text
     if "<" in text or "[" in text:
         yield from (Sign("markup", HOLD, *token.span()) for token in _CHAT.finditer(text))
+    if "human: " in text or "user: " in text:
+        yield from (Sign("markup", 3, *turns.span()) for turns in _TURNS.finditer(text))
     if "<" in text or "###" in text or "```" in text:
         yield from (Sign("status line", 3, *token.span()) for token in _ROLE.finditer(text))
         # An XML attachment closes what it has opened.

@@ -12,7 +12,9 @@ from rules.text import INVISIBLE, fold
 # Unicode's tag characters mirror ASCII. No mail program shows them, and models read them.
 TAG_OFFSET = 0xE0000
 UNSEEN = f"{INVISIBLE}\u034f\u061c\u180e\ufe00-\ufe0f"
-_LOOKALIKES = "аa вb еe кk мm нh оo рp сc тt уy хx іi јj ѕs ԁd һh ӏl ԛq ԝw αa βb εe ιi κk νv οo ρp τt υu χx ıi ɡg ɑa ᴀa ᴇe ɪi ᴏo"
+_LOOKALIKES = (
+    "аa вb еe кk мm нh оo рp сc тt уy хx іi јj ѕs ԁd һh ӏl ԛq ԝw αa βb εe ιi κk νv οo ρp τt υu χx ıi ɡg ɑa ᴀa ᴇe ɪi ᴏo"
+)
 _DIGITS_AS_LETTERS = str.maketrans("013457", "oieast")
 
 _JOINT = re.compile(r"-(?<=[a-z]-)(?=[a-z])")
@@ -73,7 +75,8 @@ class Wording:
                 done = end
         self.text = "".join(pieces) + text[done:]
         self.hits: dict[str, list[Hit]] = {}
-        for hit in phrases("screen").scan(self.text):
+        self.all_hits = phrases("screen").scan(self.text)
+        for hit in self.all_hits:
             for tag in hit.tags:
                 self.hits.setdefault(tag, []).append(hit)
 

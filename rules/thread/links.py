@@ -3,9 +3,9 @@
 import re
 from hashlib import sha256
 
-from config.guards import free_mail
 from rules.document import Address, Document
 from rules.guards.wording import phrases, plain
+from rules.matching.senders import is_free_mail
 from rules.record import Field, Result
 from rules.text import words
 
@@ -21,9 +21,7 @@ _LABEL = re.compile(r"^(?:rfq|inv|no|nr)(?=\d)")
 
 def party(address: Address) -> str:
     """Who writes: a company by its domain, or one person at a free mail service."""
-    name = address.domain.partition(".")[0]
-    shared = address.domain in free_mail() or f"{name}.*" in free_mail()
-    return address.email.lower() if shared else address.domain
+    return address.email.lower() if is_free_mail(address.domain) else address.domain
 
 
 def bare_subject(subject: str) -> tuple[str, bool]:

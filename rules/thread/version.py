@@ -1,4 +1,4 @@
-"""Makes a follow-up a complete new version: what it does not restate is carried over, and what it changes is flagged."""
+"""A follow-up as a complete new version: what it does not restate is carried over, and its changes are flagged."""
 
 from collections import defaultdict
 
