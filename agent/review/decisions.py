@@ -36,8 +36,11 @@ def _stamp(result: Result, decision: State, actor: str) -> None:
 
 def approve(
     desk: Desk, record_id: int, actor: str, version: int | None = None, typed: Mapping[str, str] | None = None
-) -> None:
-    """`typed` corrects values by path first, or clears them if empty. A refused approval keeps none of that."""
+) -> list[str]:
+    """Returns the names of the values that were left out because they failed a check.
+
+    `typed` corrects values by path first, or clears them if empty. A refused approval keeps none of that.
+    """
     with desk.database.transaction() as session:
         draft = Draft(session, desk, held(session, record_id, version), actor)
         for path, text in (typed or {}).items():
@@ -47,12 +50,14 @@ def approve(
         if found := obstacles(result, draft.schema):
             more = f" And {len(found) - 3} more." if len(found) > 3 else ""
             raise QuoteproofError(f"Record {record_id} cannot be approved yet. {' '.join(found[:3])}{more}")
+        left_out = [paths.title(draft.schema, path) for path, field in result.walk() if field.status is Status.REJECTED]
         draft.accept()
         result.route = Route.VERIFIED
         _stamp(result, State.APPROVED, actor)
         records.correct(session, draft.record, result)
         records.decide(session, draft.record, State.APPROVED, actor)
         outbox.admit(session, desk, draft.record, result, approved=True)
+    return left_out
 
 
 def reject(desk: Desk, record_id: int, actor: str, version: int | None = None) -> None:
@@ -83,7 +88,7 @@ def reopen(desk: Desk, record_id: int, actor: str, version: int | None = None) -
         audit.log(session, "reopened", record_id, actor)
 
 
-DECISIONS: dict[str, Callable[[Desk, int, str, int], None]] = {"approve": approve, "reject": reject, "reopen": reopen}
+DECISIONS: dict[str, Callable[[Desk, int, str, int], object]] = {"approve": approve, "reject": reject, "reopen": reopen}
 
 
 def rescue(desk: Desk, record_id: int, kind: str, actor: str) -> None:

@@ -18,7 +18,7 @@ from rules.reasons import explain
 from storage import listing, records
 from storage.models.base import now
 
-COUNT_CAP = 1_000  # Counting stops here, so that a long queue slows no page.
+COUNT_CAP = 100  # Counting stops here, so that a long queue slows no page.
 _STATUS = {
     accounts.WrongPassword: 401,
     records.NotFound: 404,

@@ -89,7 +89,7 @@ def test_on_a_phone_a_tap_shows_the_words_and_no_page_is_wider_than_the_screen(p
     page.locator(".doubt h3").first.tap()
     expect(page.locator("mark.lit", has_text="350")).to_be_in_viewport()
     page.get_by_role("button", name="Close").tap()
-    page.get_by_role("button", name="It is right").first.tap()
+    page.get_by_role("button", name="Confirm").first.tap()
     expect(page.locator(".lines")).to_contain_text("Confirmed by ana")
     page.get_by_role("button", name="Approve").tap()
     expect(page.get_by_text("All caught up")).to_be_visible()

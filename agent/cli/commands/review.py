@@ -36,8 +36,10 @@ def approve(mail_id: MailId, sets: Sets = None) -> None:
         raise typer.BadParameter("write PATH=VALUE, or PATH= to clear a value", param_hint="--set")
     typed = {path.strip(): text for path, _, text in (each.partition("=") for each in sets or ())}
     with Desk() as desk:
-        decisions.approve(desk, mail_id, actor(), typed=typed)
+        left_out = decisions.approve(desk, mail_id, actor(), typed=typed)
     print(f"Approved record {mail_id}.")
+    for title in left_out:
+        print(f"Left out, since it failed a check: {title}")
 
 
 @review.command()

@@ -73,4 +73,5 @@ def overview(request: Request, desk: TheDesk, days: Annotated[int, Query(ge=2, l
     first = last - timedelta(days=days - 1)
     with desk.database.reading() as session:
         figures = Overview.of(listing.activity(session, datetime.combine(first, time(), zone)), first, last, zone)
-    return page(request, "overview", figures=figures, days=days, report=health.report(desk))
+        waiting = listing.counts(session)[State.REVIEW]
+    return page(request, "overview", figures=figures, waiting=waiting, days=days, report=health.report(desk))

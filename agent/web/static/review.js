@@ -32,7 +32,9 @@ function choose(item, quietly = false) {
   before.forEach((mark) => mark.classList.add("lit-old"));
   now.forEach((mark) => mark.classList.add("lit"));
   const first = now[0] || before[0];
-  if (narrow.matches) document.body.classList.toggle("peeking", Boolean(first) && !quietly);
+  if (narrow.matches && document.body.classList.toggle("peeking", Boolean(first) && !quietly)) {
+    item.scrollIntoView({ block: "nearest" });
+  }
   if (first) reveal(first);
 }
 
@@ -117,6 +119,9 @@ document.addEventListener("click", (event) => {
 
 document.addEventListener("dblclick", (event) => edit(event.target.closest("[data-item]")));
 document.addEventListener("change", (event) => event.target.matches("[data-submits]") && event.target.form.submit());
+
+const here = document.querySelector("[aria-current]");
+if (here) here.parentElement.scrollLeft = here.offsetLeft - innerWidth / 3;
 
 if (source) {
   const wanted = document.querySelector(".record").dataset.at;

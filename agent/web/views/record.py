@@ -6,6 +6,7 @@ from itertools import islice
 
 from agent.review import paths
 from agent.review.corrections import Touched, can_confirm
+from agent.web.views.words import ALARMS
 from config.schema import FieldSpec, Schema
 from rules.reasons import explain
 from rules.record import Field, Flag, Location, Result, Status
@@ -13,7 +14,7 @@ from rules.record import Field, Flag, Location, Result, Status
 # However long the record, a page holds this much. Settled doubts make room for the next ones.
 LINES = 100
 DOUBTS = 20
-_ALARMS = {"injection", "hidden_text"}
+_NAMING = ("part_number", "product")
 # Where the page asks the ERP's questions, with suggestions, it does not list them as doubts too.
 _QUESTIONS = {"unknown_customer", "unknown_item", "unit_mismatch"}
 
@@ -54,6 +55,7 @@ class Doubt:
     flag: Flag | None = None
     shows: str = ""
     shows_old: str = ""
+    item: str = ""  # What the line is for, so that "line 37" needs no looking up.
 
 
 class Sheet:
@@ -97,21 +99,21 @@ class Sheet:
         for flag in self.result.flags:
             if flag.code in self._answered:
                 continue
-            (flags[flag.field] if flag.field in fields and flag.code not in _ALARMS else loose).append(flag)
+            (flags[flag.field] if flag.field in fields and flag.code not in ALARMS else loose).append(flag)
         holding = [path for path, field in fields.items() if field.reasons or any(f.holds for f in flags.get(path, ()))]
         order: list[str | Flag] = [
-            *(flag for flag in loose if flag.code in _ALARMS),
+            *(flag for flag in loose if flag.code in ALARMS),
             *holding,
-            *(flag for flag in loose if flag.holds and flag.code not in _ALARMS),
+            *(flag for flag in loose if flag.holds and flag.code not in ALARMS),
         ]
         left_out = max(len(order) - DOUBTS, 0)
         order += sorted(flags.keys() - holding)
-        order += [flag for flag in loose if not flag.holds and flag.code not in _ALARMS]
+        order += [flag for flag in loose if not flag.holds and flag.code not in ALARMS]
         shown = islice(order, DOUBTS)
         return [self._on_mail(d) if isinstance(d, Flag) else self._on_value(d, flags[d]) for d in shown], left_out
 
     def _on_mail(self, flag: Flag) -> Doubt:
-        tone = "bad" if flag.code in _ALARMS else "warn" if flag.holds else "note"
+        tone = "bad" if flag.code in ALARMS else "warn" if flag.holds else "note"
         old = self._cite(flag.old.location if flag.old else None)
         return Doubt(tone, [flag.message], None, flag, self._cite(flag.location), old)
 
@@ -123,4 +125,7 @@ class Sheet:
         tone = "bad" if value.field.status is Status.REJECTED else "warn" if holds else "note"
         shows = " ".join(dict.fromkeys(filter(None, (self._cite(flag.location if flag else None), value.shows))))
         old = self._cite(flag.old.location if flag and flag.old else None)
-        return Doubt(tone, list(dict.fromkeys(reasons)), value, flag, shows, old)
+        line, name = paths.split(path)
+        row = {} if line is None else self.result.items[line]
+        naming = [row[each].value for each in _NAMING if each in row and each != name and row[each].answered]
+        return Doubt(tone, list(dict.fromkeys(reasons)), value, flag, shows, old, " ".join(filter(None, naming)))

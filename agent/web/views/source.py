@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 from typing import Literal, NamedTuple
 
-from rules.document import Box, Part, Zone
+from rules.document import Box, Part, Table, Zone
 
 # A longer part shows only its opening and the text around evidence, so that a huge sheet opens as fast as a note.
 WHOLE = 20_000
@@ -32,6 +32,10 @@ class Row(NamedTuple):
     number: str
     cells: list[list[Run]]
 
+    @property
+    def is_title(self) -> bool:
+        return not any(self.cells[1:])
+
 
 @dataclass
 class Block:
@@ -39,6 +43,7 @@ class Block:
     runs: list[Run] = field(default_factory=list)
     rows: list[Row] = field(default_factory=list)
     columns: list[str] = field(default_factory=list)  # A, B, C, in a spreadsheet.
+    aligned: bool = False
 
 
 class Page(NamedTuple):
@@ -87,10 +92,17 @@ def _windows(part: Part, highlights: list[Highlight]) -> list[tuple[int, int]]:
     return windows
 
 
+def _has_tabs(part: Part, table: Table) -> bool:
+    """Whether only tabs and spaces stand between its cells, so that drawing the cells loses nothing."""
+    between = [part.text[a.end : b.start] for row in table.rows for a, b in pairwise(row)]
+    return any("\t" in gap for gap in between) and not "".join(between).strip()
+
+
 def blocks(part: Part, highlights: list[Highlight], whole: bool = False) -> list[Block]:
     text, cutter = part.text, _Cutter(part, highlights)
-    # A pasted table keeps the characters it was typed with. Those that we laid out are drawn as tables again.
-    tables = [] if part.format == "text" else part.tables
+    # A table drawn with spaces or bars is shown as it was typed, in letters of equal width.
+    tables = [table for table in part.tables if part.format != "text" or _has_tabs(part, table)]
+    aligned = len(tables) < len(part.tables)
     rows = sorted(
         (max(cell.end for cell in row), number, row) for number, table in enumerate(tables) for row in table.rows if row
     )
@@ -100,7 +112,7 @@ def blocks(part: Part, highlights: list[Highlight], whole: bool = False) -> list
     def add_text(start: int, end: int) -> None:
         if text[start:end].strip():
             start += len(text[start:end]) - len(text[start:end].lstrip("\n\t"))
-            found.append(Block("text", cutter.runs(start, start + len(text[start:end].rstrip()))))
+            found.append(Block("text", cutter.runs(start, start + len(text[start:end].rstrip())), aligned=aligned))
 
     done = 0
     for start, end in [(0, len(text))] if whole or len(text) <= WHOLE else _windows(part, highlights):

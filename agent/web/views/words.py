@@ -32,6 +32,7 @@ PUSHES = {
     "dismissed": Tag("Closed"),
     "earlier": Tag("Earlier version sent", "note"),
 }
+ALARMS = {"injection", "hidden_text", "bank_details_changed", "dmarc_failed"}  # Signs of fraud, shown first and in red.
 _REASONS = {
     "injection": "Instruction to the software",
     "quantity_revised": "Quantity changed",

@@ -28,7 +28,7 @@ def test_approval_confirms_doubts_names_the_reviewer_and_queues_the_push(any_des
 
 def test_a_rejected_optional_value_is_left_out_of_an_approved_result(desk):
     held = store(desk, revised(destination=verified("Atlantis", **REJECTED)))
-    decisions.approve(desk, held, "ana")
+    assert decisions.approve(desk, held, "ana") == ["Destination"]
     assert load(desk, held)[1].fields["destination"] == Field()
 
 

@@ -103,7 +103,7 @@ def test_a_doubt_comes_first_with_its_reason_and_weakest_token(desk, client):
     unsure = verified("350", status="review", reasons=["low_confidence"], weakest=weakest)
     store(desk, rfq([("A-1", "1"), ("B-2", unsure)], route="review", destination="Gdynia"))
     first = texts(client.get("/records/1"), "[data-item]")[0]
-    assert first.startswith("Quantity, line 2 The model was unsure")
+    assert first.startswith("Quantity, line 2 · B-2 The model was unsure")
     assert "35 (41%). Its second choice was “8” (38%)" in first
 
 
@@ -145,7 +145,7 @@ def test_a_record_of_5000_lines_shows_a_hundred_and_still_every_doubt_first(desk
     store(desk, rfq([*lines, ("LAST-1", verified("77777", status="review", reasons=["conflict"]))], route="review"))
     page = client.get("/records/1")
     assert len(html(page).css(".lines tbody tr")) == 100 and len(page.content) < 300_000
-    assert (texts(page, ".doubt h3"), words(lit(page, ".doubt"))) == (["Quantity, line 5000"], "77777")
+    assert (texts(page, ".doubt h3"), words(lit(page, ".doubt"))) == (["Quantity, line 5000 · LAST-1"], "77777")
     assert texts(client.get("/records/1?at=items[4321].quantity"), ".lines tbody th")[0] == "4301"
 
 
