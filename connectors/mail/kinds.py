@@ -66,7 +66,11 @@ def of(file: File) -> Kind:
         return Kind.NOTHING
     if top.startswith((b"\xff\xfe", b"\xfe\xff")) or (file.charset or "").lower().startswith("utf-16"):
         top = top.lstrip(b"\xff\xfe").replace(b"\0", b"")
-    elif len(_CONTROL.findall(top)) > len(top) // 200 or b"%PDF-" in top[:1024] or top.startswith(tuple(_UNSUPPORTED)):
+    elif (
+        len(_CONTROL.findall(top)) > 1 + len(top) // 100
+        or b"%PDF-" in top[:1024]
+        or top.startswith(tuple(_UNSUPPORTED))
+    ):
         return Kind.OTHER
     markup = top.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<") or file.media_type == "text/html"
     return Kind.HTML if markup and _HTML.search(top) and b"<Workbook" not in top else Kind.TEXT

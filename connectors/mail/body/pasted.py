@@ -16,6 +16,7 @@ _COLUMNS = 100
 _LINE_CHARACTERS = 2000
 _RULE = re.compile(r"[-=_+|:;, \t\u2500-\u257f]*")
 _BULLET = re.compile(r"[-*•·o§>]|\(?\w{1,2}[.)]|")
+_LABELLED = re.compile(r"[^\d:：]{1,30}[:：] ?\S")
 _SEGMENT = re.compile(r"[^\s](?:\S|[ \xa0](?=\S))*")
 _FIELDS = {mark: re.compile(rf'(?:^|{mark})(?: ?"((?:[^"]|"")*)" ?(?={mark}|$)|([^{mark}]*))') for mark in ";,"}
 
@@ -193,6 +194,9 @@ def _screen_offsets(line: str) -> Sequence[int]:
 
 
 def _is_list(text: str, rows: list[Row]) -> bool:
+    """Bullets, or lines such as "Part: A-1 | Qty: 5", whose cells carry their own labels."""
+    if all(_LABELLED.match(text, cell.start, cell.end) for row in rows for cell in row[1:]):
+        return True
     return all(len(row) <= 2 and _BULLET.fullmatch(text[row[0].start : row[0].end]) for row in rows)
 
 

@@ -11,6 +11,7 @@ _CLOSING = re.compile(rf"(?:[^\d/]{{3,30}} / )?(?:{any_of('sign_off', 'thanks')}
 _FORMAL = re.compile(rf"(?<![a-z]){any_of('sign_off')}(?![a-z])")
 _SENT_WITH = re.compile(rf"{any_of('sent_with')}[^,]{{1,60}}")
 _LEGAL = re.compile(any_of("legal"))
+_ADDRESS = re.compile(rf"(?<![a-z]){any_of('address')}(?![a-z])")
 _POSTSCRIPT = re.compile(rf"\(?{any_of('postscript')}(?:[.:,)-]| [^A-Z])")
 _ORDER = re.compile(
     rf"(?<![a-z]){any_of('order')}(?: no| number)?[ .:=#]{{1,4}}(?:[a-z]{{1,4}}-?)?\d|\d ?{any_of('order')}(?![a-z])"
@@ -106,10 +107,16 @@ def _is_content(line: Line) -> bool:
         return True
     if "@" in line.key and len(line.key.split()) < 3:
         return False
-    return bool(
-        _ORDER.search(line.key)
-        or (_CODE.search(line.key) and _COUNT.search(line.key) and not _CONTACT.search(line.key))
-    )
+    return bool(_ORDER.search(line.key)) or _counts_something(line)
+
+
+def _counts_something(line: Line) -> bool:
+    """A short line with a bare number that is no part of an address: "12 seals", "Bearing 6204 40"."""
+    if len(line.key) > 80 or not _COUNT.search(line.key):
+        return False
+    if _CONTACT.search(line.key) or _LEGAL.search(line.key) or _ADDRESS.search(line.key):
+        return False
+    return bool(_CODE.search(line.key) or re.search(r"(?<!\S)[a-z]{3,}(?!\S)|\d{4},? \d{1,3}$", line.text))
 
 
 def _is_prose(lines: Sequence[Line], at: int) -> bool:

@@ -40,7 +40,7 @@ def label(part: Part, subject: str, sender: Address, quotes: Sequence[Quote] = (
         while stack[-1].depth > line.depth:
             stack.pop()
         parent = stack[-1]
-        if line.text and (opener := openers.at(lines, index)):
+        if line.text and (opener := openers.at(lines, index)) and not _is_memo(opener, parent, line):
             message = _open(opener, parent, lines, index)
             if Zone.QUOTED not in message.zones:
                 forwards.append(opener)
@@ -80,6 +80,12 @@ def _open(opener: Opener, parent: _Message, lines: Sequence[Line], index: int) -
         author=author.name if author else "",
         subject=openers.subject_kind(opener.fields.get("subject", "")),
     )
+
+
+def _is_memo(opener: Opener, parent: _Message, line: Line) -> bool:
+    """The author's own "To: / From: / Date: / Subject:" heading, in a mail that neither answers nor forwards."""
+    own = opener.author == Address(name=parent.author)
+    return own and parent.subject is None and not parent.zones and line.key[:1].isalpha() and "subject" in opener.fields
 
 
 def _real_quotes(text: str, quotes: Sequence[Quote]) -> list[Quote]:

@@ -4,7 +4,9 @@ import re
 from email import errors
 from email.feedparser import BytesFeedParser
 from email.message import Message
+from email.parser import BytesHeaderParser
 from email.policy import Compat32
+from typing import Any
 
 from config.settings.limits import LimitSettings
 from connectors.mail import headers
@@ -15,9 +17,10 @@ _HEADER_CHARACTERS = 32_000
 _PARAMETER_CHARACTERS = 4_000  # The standard library takes quadratic time over a header's parameters.
 _OPAQUE = "opaque-"
 _START = re.compile(rb"(?:\xef\xbb\xbf)?\s*")
-_BLANK_LINE = re.compile(rb"\n\r?\n|\r\r")
+_BLANK_LINE = re.compile(rb"\n\r?\n")
 _SPACED_NAME = re.compile(rb"^([!-9;-~]+)[ \t]+:", re.M)
 _FIELD = re.compile(rb"[!-9;-~]+:|[ \t]|From ")
+_PADDED = re.compile(r"=[ \t]+(?=\r?\n)")
 _FLOWED = re.compile(r"(>*) ?(.*)")
 
 
@@ -44,16 +47,30 @@ class _Entity(Message):
     def media_type(self) -> str:
         return self.get_content_type().removeprefix(_OPAQUE)
 
+    def get_param(self, param: str, failobj: Any = None, header: str = "content-type", unquote: bool = True) -> Any:
+        """Also asked for the boundary. The standard library raises on some malformed RFC 2231 parameters."""
+        try:
+            value = super().get_param(param, failobj, header, unquote)
+            if isinstance(value, tuple):
+                return decode(value[2].encode("latin-1", "surrogateescape"), value[0])
+        except (TypeError, ValueError):
+            return failobj
+        return value
+
+    def drop_padding(self) -> None:
+        """Gateways pad lines with spaces. After a soft line break, that would leave "50=" above "0"."""
+        if self.get("content-transfer-encoding", "").lower() == "quoted-printable":
+            self._payload: str = _PADDED.sub("=", self._payload)
+
     def parameter(self, name: str, header: str = "content-type") -> str:
-        value = self.get_param(name, "", header)
-        if isinstance(value, tuple):
-            return decode(value[2].encode("latin-1", "surrogateescape"), value[0])
-        return _eight_bit(value, None if name == "charset" else self.parameter("charset"))
+        return _eight_bit(self.get_param(name, "", header), None if name == "charset" else self.parameter("charset"))
 
 
 def head(raw: bytes) -> list[tuple[str, str]]:
     """The headers alone."""
-    return _headers(_parse(_split(raw)[0], LimitSettings()))
+    root = BytesHeaderParser(_Entity, policy=_Policy()).parsebytes(_split(raw)[0])
+    assert isinstance(root, _Entity)
+    return _headers(root)
 
 
 def read(raw: bytes, limits: LimitSettings) -> Mail:
@@ -80,6 +97,8 @@ def unflow(text: str, delete_space: bool) -> str:
 
 
 def _split(raw: bytes) -> tuple[bytes, bytes]:
+    if b"\n" not in raw[:_HEAD_BYTES]:
+        raw = raw.replace(b"\r", b"\n")
     start = _START.match(raw)
     assert start
     blank = _BLANK_LINE.search(raw, start.end(), _HEAD_BYTES)
@@ -152,6 +171,7 @@ def _walk(entity: _Entity, mail: Mail, inert: bool = False) -> list[Body]:
 
 
 def _leaf(entity: _Entity, mail: Mail, inert: bool) -> list[Body]:
+    entity.drop_padding()
     data = entity.get_payload(decode=True)
     assert isinstance(data, bytes)
     media_type, charset = entity.media_type, _label(entity.parameter("charset"))

@@ -19,23 +19,23 @@ from tests.support import mail
 
 LIMITS = LimitSettings()
 PLAIN = [
-    "\n", "\n\n", "> ", "\t", "  ", " ", "|", ";", ",", '"', ":", "--", "_____", "500", "M8", "个", "\xa0", "\u200b", "*",
+    "\n", "\n\n", "> ", "\t", "  ", " ", "|", ";", ",", '"', ":", "--", "_____", "500", "M8", "个", "\xa0", "\u200b",
     "From: a@b.example\n", "Sent: 1 May 2027\n", "Subject: FW: x\n", "To:", "Regards\n", "Ana Ruiz", "PS ", "Thanks, ",
-    "On 1 May 2027 10:00 Bo wrote:\n", "--- Forwarded message ---\n", "a\tb\n", "a   1\n", "1.", "\r", "¨",
+    "On 1 May 2027 10:00 Bo wrote:\n", "--- Forwarded message ---\n", "a\tb\n", "a   1\n", "1.", "\r", "¨", "*",
 ]  # fmt: skip
 HTML = [
     "<table>", "</table>", "<tr>", "<td>", "<td rowspan=2>", "<td colspan=99999>", "<th>", "<caption>", "<p>", "<br>",
-    "<ol start=x>", "</ol>", "<li>", "<blockquote type=cite>", "</blockquote>", "<pre>", "<s>", "<div hidden>", "</div>",
+    "<ol start=x>", "</ol>", "<li>", "<blockquote type=cite>", "</blockquote>", "<pre>", "<s>", "<div hidden>",
     "<style>", "</style>", "{", "}", "@media", "p{color:", '<b style="', '">', "color:", "rgb(1,2", "hsl(1,0%,-5%)",
-    "font-size:", "-1e9", "%", "#", "&nbsp;", "&#0;", "<svg>", "<tr><td>a<td>1",
+    "font-size:", "-1e9", "%", "#", "&nbsp;", "&#0;", "<svg>", "</div>", "<tr><td>a<td>1",
 ]  # fmt: skip
 RTF = [
-    "{", "}", "\\", "\\u-3", "\\u55357", "\\uc-1", "\\'", "\\'e4", "\\bin9", "\\par ", "\\cell", "\\row", "\\intbl", "\\*",
-    "\\htmltag", "\\fromhtml1", "\\ansicpg0", "\\f1", "\\fcharset128", "\\v", "x<", "9",
+    "{", "}", "\\", "\\u-3", "\\u55357", "\\uc-1", "\\'", "\\'e4", "\\bin9", "\\par ", "\\cell", "\\row", "\\intbl",
+    "\\htmltag", "\\fromhtml1", "\\ansicpg0", "\\f1", "\\fcharset128", "\\v", "x<", "\\*", "9",
 ]  # fmt: skip
 MIME = [
-    b"\n", b"\r", b"\0", b"\xff", b"--b", b";", b'"', b"=?", b"?=", b"=?utf-8?b?", b"(", b"<", b"@", b"*=", b"*0*=", b"''",
-    b"; name*=x'y'%ff", b"; charset*=\xff'", b"; boundary*=a'b'c", b"; name*1=a; name*=b",
+    b"\n", b"\r", b"\0", b"\xff", b"--b", b";", b'"', b"=?", b"?=", b"=?utf-8?b?", b"(", b"<", b"@", b"*=", b"*0*=",
+    b"; name*=x'y'%ff", b"; charset*=\xff'", b"; boundary*=a'b'c", b"; name*1=a; name*=b", b"''",
     b"\nContent-Type: multipart/digest", b"\nContent-Transfer-Encoding: uuencode", b"\nDate: 1 Jan 1 1:1 +9999",
 ]  # fmt: skip
 SEED = mail.multipart(b"Content-Type: text/plain; charset=gbk\n\n500", b"Content-Type: message/rfc822; name=a\n\nx")

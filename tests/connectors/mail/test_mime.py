@@ -59,6 +59,18 @@ def test_an_odd_header_costs_nothing_else(header):
     assert (document.subject, document.part("body").text, document.problems) == ("RFQ", "500 pcs\n", [])
 
 
+@pytest.mark.parametrize("parameter", [b"name*1=a; name*=b", b"charset*=\xff''x"])
+def test_a_malformed_parameter_costs_nothing_else(parameter):
+    raw = HEAD + b"Content-Type: text/plain; " + parameter + b"\n\n500 pcs"
+    assert (read(raw).part("body").text, envelope(raw).sender.name) == ("500 pcs\n", "Ana Ruiz")
+
+
+@pytest.mark.parametrize("line_end", [b"\n", b"\r\n", b"\r", b"  \r\n"])
+def test_a_soft_line_break_never_cuts_a_number(line_end):
+    raw = (HEAD + b"Content-Transfer-Encoding: quoted-printable\n").replace(b"\n", line_end) + line_end.strip(b" ")
+    assert read(raw + b"50=" + line_end + b"0 pcs").part("body").text == "500 pcs\n"
+
+
 def test_a_stray_line_among_the_headers_does_not_hide_the_encoding():
     raw = HEAD + b"not a header\nContent-Transfer-Encoding: base64 \n\nNTAwIHBjcw=="
     assert read(raw).part("body").text == "500 pcs\n"

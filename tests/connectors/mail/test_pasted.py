@@ -54,6 +54,7 @@ def test_a_wrapped_description_does_not_end_the_table():
         "1.\tBolts, 500 pcs\n2.\tNuts, 20 pcs",
         "-   500 bolts\n-   20 nuts",
         "\tindented 1\n\tindented 2",
+        "Part: A-1 | Qty: 5\nPart: B-2 | Qty: 6",
         "500 bolts;\n20 nuts;",
         "We need 1,500 bolts\nand 2,000 nuts",
         "Please quote.\n\nRegards\nAna | Buyer\nT 020 7946 | M 0770",

@@ -65,6 +65,8 @@ def test_an_attribution_opens_history(line, prefix):
         "On 3 May 2026 our engineer wrote:\nwe need 500 pcs",
         "Bolts\n----------\n500 pcs\n__________\n20 nuts",
         "Prices for\n>500 pcs\n>1000 pcs",
+        "Dear all,\n\nFrom: Ana Ruiz\nTo: Sales\nDate: 1 March 2027\nSubject: RFQ 55\n\n500 pcs",
+        "Our list\n--\nBearing 6204 40\nSeal 12",
         "Original\nparts only, 500 pcs",
     ],
 )
@@ -105,6 +107,7 @@ def test_a_buyer_who_forwards_our_own_mail_stays_the_author():
     [
         "Thanks & best regards,\nAna\nUnit 14, Mill Road\nTel +44 20 7946 0000",
         "Thanks, Ana",
+        "Cordialement\nAna\n12 rue Haute\n49300 Cholet",
         "Mit freundlichen Gruessen\nAna",
         "Saygılarımla / Best regards\nAna",
         "-- \nPurchasing",
@@ -128,6 +131,9 @@ def test_a_signature_runs_from_the_sign_off(signature):
         "M8x20 bolt 500\nM10 nut 200",
         "Part\tAmount\nBolt\t500",
         "Deliver to: Leeds",
+        "12 seals",
+        "make that 50",
+        "Bearing 6204 40",
         "Sorry, I meant the zinc ones.",
     ],
 )
