@@ -81,7 +81,7 @@ def take(session: Session, worker: str, message_id: int | None = None) -> Claim 
     else:
         named = _TAKE.where(Message.id == message_id, Message.stage == Stage.WAITING)
         row = connection.execute(named, {"name": worker}).first()
-    return Claim(*row, *connection.execute(_CONTENT, {"id": row.id}).one()) if row else None
+    return Claim._make((*row, *connection.execute(_CONTENT, {"id": row.id}).one())) if row else None
 
 
 def any_work(session: Session) -> bool:

@@ -1,6 +1,8 @@
 """Opens SQLite or PostgreSQL, and brings its tables up to date."""
 
-from collections.abc import Iterator
+import sqlite3
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -12,6 +14,9 @@ from sqlalchemy.orm import Session
 
 from config.errors import ServiceError, SettingsError
 from storage import migrations
+
+Upsert = sqlite.Insert | postgresql.Insert
+INSERTS: dict[str, Callable[[Any], Upsert]] = {"sqlite": sqlite.insert, "postgresql": postgresql.insert}
 
 
 class DatabaseDown(ServiceError):
@@ -56,12 +61,22 @@ class Database:
         self.engine.dispose()
 
     @contextmanager
+    def connection(self) -> Iterator[Connection]:
+        """For a quick look that loads no objects."""
+        with self._plain_errors(), self.engine.connect() as connection:
+            yield connection
+
+    @contextmanager
     def _session(self, begin: str) -> Iterator[Session]:
+        with self._plain_errors(), Session(self.engine, expire_on_commit=False) as session:
+            if self.is_sqlite:
+                session.connection().exec_driver_sql(begin)
+            yield session
+
+    @contextmanager
+    def _plain_errors(self) -> Iterator[None]:
         try:
-            with Session(self.engine, expire_on_commit=False) as session:
-                if self.is_sqlite:
-                    session.connection().exec_driver_sql(begin)
-                yield session
+            yield
         except (IntegrityError, ProgrammingError):
             raise
         except DBAPIError as error:
@@ -69,10 +84,9 @@ class Database:
             raise DatabaseDown(f"The database {self.url.database} cannot be used: {cause}.") from error
 
 
-def upsert(session: Session | Connection, table: Any) -> sqlite.Insert | postgresql.Insert:
+def upsert(session: Session, table: Any) -> Upsert:
     """An INSERT with `on_conflict_do_nothing` and `on_conflict_do_update`, for either database."""
-    dialect = session.get_bind().dialect if isinstance(session, Session) else session.dialect
-    return sqlite.insert(table) if dialect.name == "sqlite" else postgresql.insert(table)
+    return INSERTS[session.get_bind().dialect.name](table)
 
 
 def _parse(text: str) -> URL:
@@ -100,7 +114,16 @@ def _sqlite(url: URL) -> Engine:
 
     @event.listens_for(engine, "connect")
     def prepare(connection: Any, _: object) -> None:
-        for pragma in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON", "secure_delete = ON"):
+        for tries_left in reversed(range(50)):
+            try:
+                connection.execute("PRAGMA journal_mode = WAL")
+                break
+            except sqlite3.OperationalError as error:
+                # When two programs switch a new file at once, SQLite refuses one without waiting.
+                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or not tries_left:
+                    raise
+                time.sleep(0.1)
+        for pragma in ("synchronous = FULL", "foreign_keys = ON", "secure_delete = ON"):
             connection.execute(f"PRAGMA {pragma}")
 
     return engine

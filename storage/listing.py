@@ -94,7 +94,7 @@ def everything(session: Session) -> Iterator[tuple[Message, Record | None, Resul
     rows = select(Message, Record).outerjoin(Record).order_by(Message.id)
     rows = rows.options(undefer(Record.machine_json), undefer(Record.corrected_json))
     for mail, record in session.execute(rows, execution_options={"yield_per": 100}):
-        yield mail, record, record and records.result(record)
+        yield mail, record, records.result(record) if record else None
 
 
 def record_ids(session: Session) -> list[int]:

@@ -12,23 +12,25 @@ from storage.database import Database, DatabaseDown
 
 # Lets the server notice within a minute that a holder's machine is gone.
 _KEEPALIVE = "SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 3"
+_TRY = "SELECT pg_try_advisory_xact_lock(hashtextextended(concat(current_schema(), CAST(:name AS text)), 0))"
 
 
 @contextmanager
 def attempt(database: Database, name: str) -> Iterator[bool]:
     """Whether the lock was free. It never waits."""
-    key = int.from_bytes(hashlib.sha256(name.encode()).digest()[:7])
-    with (_file_lock if database.is_sqlite else _advisory_lock)(database, key) as held:
+    with (_file_lock if database.is_sqlite else _advisory_lock)(database, name) as held:
         yield held
 
 
 @contextmanager
-def _file_lock(database: Database, key: int) -> Iterator[bool]:
+def _file_lock(database: Database, name: str) -> Iterator[bool]:
     """An open transaction on an empty SQLite file, which locks alike on every operating system."""
     folder = Path(f"{database.url.database}-locks")
     try:
         folder.mkdir(exist_ok=True)
-        connection = sqlite3.connect(folder / f"{key:x}", timeout=0, isolation_level=None)
+        connection = sqlite3.connect(
+            folder / hashlib.sha256(name.encode()).hexdigest()[:16], timeout=0, isolation_level=None
+        )
     except (OSError, sqlite3.Error) as error:
         raise DatabaseDown(f"Cannot write to {folder}: {error}.") from error
     with closing(connection):
@@ -42,7 +44,7 @@ def _file_lock(database: Database, key: int) -> Iterator[bool]:
 
 
 @contextmanager
-def _advisory_lock(database: Database, key: int) -> Iterator[bool]:
+def _advisory_lock(database: Database, name: str) -> Iterator[bool]:
     with database.reading() as session:
         session.execute(text(_KEEPALIVE))
-        yield bool(session.scalar(text("SELECT pg_try_advisory_xact_lock(:key)"), {"key": key}))
+        yield bool(session.scalar(text(_TRY), {"name": name}))

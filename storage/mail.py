@@ -3,16 +3,14 @@
 import hashlib
 import re
 from datetime import date, datetime
-from functools import cache
 from typing import Any
 
-from sqlalchemy import Dialect, Executable, delete, insert, select
-from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy import delete, insert, select
 from sqlalchemy.orm import Session
 
 from rules.document import Document
 from storage import audit, records
-from storage.database import upsert
+from storage.database import INSERTS, upsert
 from storage.models.base import now
 from storage.models.mail import Answers, Message, Original, Position, Stage
 from storage.models.records import State
@@ -20,6 +18,7 @@ from storage.models.records import State
 _HEADER = re.compile(rb"^([!-9;-~]+):(.*(?:\n[ \t].*)*)", re.MULTILINE)
 # What the author wrote. Servers add or change the other headers on the way.
 _AUTHORED = {b"message-id", b"from", b"to", b"cc", b"date", b"subject", b"in-reply-to", b"content-type"}
+_INSERT_NEW = {name: into(Message).on_conflict_do_nothing().returning(Message.id) for name, into in INSERTS.items()}
 _INSERT_ORIGINAL = insert(Original)
 
 
@@ -71,16 +70,10 @@ def store(
         "partial": bool(cause),
     }
     connection = session.connection()
-    message_id: int | None = connection.scalar(_insert_new(type(connection.dialect)), row)
+    message_id: int | None = connection.scalar(_INSERT_NEW[connection.dialect.name], row)
     if message_id:
         connection.execute(_INSERT_ORIGINAL, {"id": message_id, "raw": raw})
     return message_id
-
-
-@cache
-def _insert_new(dialect: type[Dialect]) -> Executable:
-    row = sqlite.insert(Message) if dialect.name == "sqlite" else postgresql.insert(Message)
-    return row.on_conflict_do_nothing().returning(Message.id)
 
 
 def raw(session: Session, message_id: int) -> bytes | None:

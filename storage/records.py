@@ -5,16 +5,17 @@ A reviewer's change is `lock(session, id, version)`, then `correct` or `decide`,
 
 import zlib
 from collections.abc import Sequence
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from typing import Any
 
-from sqlalchemy import delete, func, insert, select
+from sqlalchemy import bindparam, delete, func, insert, select
 from sqlalchemy.orm import Session
 
 from config.errors import QuoteproofError
 from rules.document import Document
 from rules.reasons import headline
 from rules.record import Result, Route
+from rules.thread import party
 from storage import audit, search
 from storage.claims import Claim
 from storage.models.base import now
@@ -24,7 +25,8 @@ from storage.models.records import Record, State
 _GRACE = timedelta(days=3)  # How soon a mail without a deadline counts as due.
 _BUYERS = ("buyer_company", "supplier", "carrier")
 _REFERENCES = ("rfq_number", "invoice_no", "bl_number", "booking_number", "awb_number", "tracking_number", "po_number")
-_INSERT_DOCUMENT = insert(Parsed)
+_INSERT_RECORD, _INSERT_DOCUMENT = insert(Record), insert(Parsed)
+_LAST_NUMBER = select(func.max(Record.number)).where(Record.request_id == bindparam("request"))
 _LARGEST_ID = 2**31 - 1
 
 
@@ -82,31 +84,26 @@ def versions(session: Session, record: Record) -> Sequence[Record]:
     return session.scalars(select(Record).where(Record.request_id == record.request_id).order_by(Record.number)).all()
 
 
-def create(
-    session: Session, mail: Message | Claim, parsed: Document, read: Result, earlier: Record | None = None
-) -> Record:
+def create(session: Session, mail: Message | Claim, parsed: Document, read: Result, earlier: Record | None) -> None:
     """Store the machine's result, as the next version of `earlier`'s request if there is one."""
-    record = session.get(Record, mail.id) if mail.forced_kind else None
-    if record:
+    sender, subject = parsed.author.email[:320], parsed.subject[:500]
+    row = _machine_columns(read, mail.received_at) | {"request_id": mail.id, "number": 1, "earlier_id": None}
+    row |= {"received_at": mail.received_at, "sender": sender, "party": party(parsed.sender)[:320], "subject": subject}
+    if earlier:
+        last = session.execute(_LAST_NUMBER, {"request": earlier.request_id}).scalar_one()
+        row |= {"request_id": earlier.request_id, "number": last + 1, "earlier_id": earlier.id}
+        supersede(session, earlier, mail.id)
+    # Statements instead of objects, since every mail passes here.
+    connection = session.connection()
+    if mail.forced_kind and (rescued := session.get(Record, mail.id)):
+        _change(session, rescued, row | {"corrected_json": None})
         session.execute(delete(Parsed).where(Parsed.id == mail.id))
         search.remove(session, [mail.id])
-    record = record or Record(id=mail.id)
-    with session.no_autoflush:
-        record.request_id, record.number, record.earlier_id = mail.id, 1, None
-        if earlier:
-            last = select(func.max(Record.number)).where(Record.request_id == earlier.request_id)
-            record.request_id, record.earlier_id = earlier.request_id, earlier.id
-            record.number = session.execute(last).scalar_one() + 1
-            supersede(session, earlier, mail.id)
-    record.received_at, record.subject, record.corrected_json = mail.received_at, parsed.subject[:500], None
-    record.sender, record.sender_domain = parsed.author.email[:320], parsed.sender.domain[:255]
-    _take(record, read)
-    session.add(record)
-    session.flush()
-    session.connection().execute(_INSERT_DOCUMENT, {"id": mail.id, "compressed": zlib.compress(parsed.to_json(), 1)})
-    search.add(session, record.id, read, record.sender, record.subject, parsed.author.name[:200])
-    audit.log(session, "read", record.id, kind=read.kind, route=read.route, sha256=mail.sha256)
-    return record
+    else:
+        connection.execute(_INSERT_RECORD, row | {"id": mail.id, "version": 1})
+    connection.execute(_INSERT_DOCUMENT, {"id": mail.id, "compressed": zlib.compress(parsed.to_json(), 1)})
+    search.add(session, mail.id, read, sender, subject, parsed.author.name[:200])
+    audit.log(session, "read", mail.id, kind=read.kind, route=read.route, sha256=mail.sha256)
 
 
 def supersede(session: Session, record: Record, by: int) -> None:
@@ -117,15 +114,13 @@ def supersede(session: Session, record: Record, by: int) -> None:
 
 def save(session: Session, record: Record, read: Result) -> None:
     """Replace the machine's result, as when matching adds a flag. The state follows `read.route`."""
-    _take(record, read)
-    session.flush()
+    _change(session, record, _machine_columns(read, record.received_at))
 
 
 def correct(session: Session, record: Record, corrected: Result) -> None:
     """Keep a person's result beside the machine's. The caller audits what changed."""
-    record.corrected_json = corrected.model_dump_json(exclude_none=True)
-    _summarize(record, corrected)
-    session.flush()
+    kept = {"corrected_json": corrected.model_dump_json(exclude_none=True)}
+    _change(session, record, kept | _list_columns(corrected, record.received_at))
     parsed = document(session, record.id) or Document()
     search.remove(session, [record.id])
     search.add(session, record.id, corrected, record.sender, record.subject, parsed.author.name[:200])
@@ -150,20 +145,33 @@ def _reinstate(session: Session, earlier: Record) -> None:
         audit.log(session, "reinstated", earlier.id)
 
 
-def _take(record: Record, read: Result) -> None:
-    record.machine_json = read.model_dump_json(exclude_none=True)
-    record.state = record.route = read.route.value
-    record.reason = headline(read)[:500]
+def _change(session: Session, record: Record, columns: dict[str, Any]) -> None:
+    for name, value in columns.items():
+        setattr(record, name, value)
+    session.flush()
+
+
+def _machine_columns(read: Result, received_at: datetime) -> dict[str, Any]:
     codes = [flag.code for flag in read.flags if flag.holds] or [r for _, field in read.walk() for r in field.reasons]
-    record.reason_code = codes[0] if codes and read.route is Route.REVIEW else None
-    _summarize(record, read)
+    return _list_columns(read, received_at) | {
+        "machine_json": read.model_dump_json(exclude_none=True),
+        "state": read.route.value,
+        "route": read.route.value,
+        "reason": headline(read)[:500],
+        "reason_code": codes[0] if codes and read.route is Route.REVIEW else None,
+    }
 
 
-def _summarize(record: Record, read: Result) -> None:
-    record.kind, record.intent, record.lines = read.kind, read.intent, len(read.items)
-    record.buyer, record.reference = _first(read, _BUYERS), _first(read, _REFERENCES)
-    record.respond_by, record.etd, record.eta = (_day(read, name) for name in ("respond_by", "etd", "eta"))
-    record.urgency = record.respond_by or record.received_at.date() + _GRACE
+def _list_columns(read: Result, received_at: datetime) -> dict[str, Any]:
+    days = {name: _day(read, name) for name in ("respond_by", "etd", "eta")}
+    return days | {
+        "kind": read.kind,
+        "intent": read.intent,
+        "lines": len(read.items),
+        "buyer": _first(read, _BUYERS),
+        "reference": _first(read, _REFERENCES),
+        "urgency": days["respond_by"] or received_at.date() + _GRACE,
+    }
 
 
 def _first(read: Result, names: Sequence[str]) -> str | None:

@@ -1,10 +1,8 @@
 """Deletes what old mail says. Its hashes, its fate and its audit trail stay."""
 
-from contextlib import suppress
 from datetime import datetime
 
 from sqlalchemy import delete, exists, or_, select, text
-from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
 from rules.record import Flag, Result
@@ -37,7 +35,7 @@ def _blank(session: Session, mail: Message, record: Record) -> int:
     read = records.machine_result(record)
     left = Result(kind=read.kind, intent=read.intent, route=read.route, flags=[_DELETED], provenance=read.provenance)
     record.machine_json, record.corrected_json, record.reason = left.model_dump_json(), None, _DELETED.message
-    record.sender = record.sender_domain = record.subject = ""
+    record.sender = record.party = record.subject = ""
     record.buyer = record.reference = record.respond_by = record.etd = record.eta = None
     mail.sender = mail.sender_domain = mail.subject = mail.source = ""
     mail.message_id, mail.purged_at = None, now()
@@ -50,5 +48,5 @@ def scrub(database: Database) -> None:
     if database.is_sqlite:
         with database.transaction() as session:
             session.execute(text("INSERT INTO search(search) VALUES ('optimize')"))
-        with suppress(OperationalError), database.engine.connect() as connection:
+        with database.connection() as connection:
             connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -1,18 +1,23 @@
 """How a later mail finds the request that it follows."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import Connection, Executable, bindparam, select
 from sqlalchemy.orm import Session
 
-from rules.thread import Earlier
+from rules.document import Address
+from rules.thread import Earlier, party
 from storage import records
-from storage.database import upsert
+from storage.database import INSERTS
 from storage.models.mail import Message
 from storage.models.records import CLEARED, Link, Record, State
 
 _LINKS = select(Link.key, Link.record_id).where(Link.key.in_(bindparam("keys", expanding=True)))
+_REQUEST = select(Record.request_id).where(Record.id == bindparam("linked")).correlate(None).scalar_subquery()
+_LATEST = select(Record.id, Record.version, Message.purged_at).join(Message).where(Record.request_id == _REQUEST)
+_LATEST = _LATEST.order_by(Record.number.desc()).limit(1)
 _RECENT_VERSIONS = 50
 
 
@@ -23,15 +28,13 @@ class Head(NamedTuple):
     version: int
 
 
-def head(session: Session, keys: Sequence[str]) -> Head | None:
+def head(connection: Connection, keys: Sequence[str]) -> Head | None:
     """Follows the strongest key that is known."""
-    found = dict(session.connection().execute(_LINKS, {"keys": keys}).all())
+    found = dict(connection.execute(_LINKS, {"keys": keys}).all())
     linked = next((found[key] for key in keys if key in found), None)
     if linked is None:
         return None
-    request = select(Record.request_id).where(Record.id == linked).scalar_subquery()
-    latest = select(Record.id, Record.version, Message.purged_at).join(Message).where(Record.request_id == request)
-    row = session.execute(latest.order_by(Record.number.desc()).limit(1)).one()
+    row = connection.execute(_LATEST, {"linked": linked}).one()
     return None if row.purged_at else Head(row.id, row.version)
 
 
@@ -58,14 +61,22 @@ def _versions(session: Session, request_id: int, up_to: int) -> Sequence[Record]
 def _earlier(session: Session, version: Record, recent: Sequence[Record]) -> Earlier:
     # A stranger does not become known to a thread by writing to it twice.
     trusted = [each for each in recent if (each.superseded_from or each.state) in CLEARED]
-    domains = frozenset(each.sender_domain for each in (records.get(session, version.request_id), *trusted))
-    return Earlier(version.id, records.result(version), domains)
+    known = [records.get(session, version.request_id), *trusted]
+    parties = {each.party for each in known} | {party(Address(each.sender)) for each in known}
+    sent_at = records.message(session, version.id).sent_at
+    return Earlier(version.id, records.result(version), frozenset(parties - {""}), sent_at)
 
 
 def link(session: Session, keys: Sequence[str], record_id: int, *, replace: bool = True) -> None:
     if keys:
-        row = upsert(session, Link)
-        newest = {"record_id": row.excluded.record_id}
-        row = row.on_conflict_do_update(["key"], set_=newest) if replace else row.on_conflict_do_nothing()
+        connection = session.connection()
         # Sorted, so that two writers lock the same keys in the same order.
-        session.connection().execute(row, [{"key": key, "record_id": record_id} for key in sorted(set(keys))])
+        rows = [{"key": key, "record_id": record_id} for key in sorted(set(keys))]
+        connection.execute(_insert_link(connection.dialect.name, replace), rows)
+
+
+@cache
+def _insert_link(dialect: str, replace: bool) -> Executable:
+    row = INSERTS[dialect](Link)
+    newest = {"record_id": row.excluded.record_id}
+    return row.on_conflict_do_update(index_elements=["key"], set_=newest) if replace else row.on_conflict_do_nothing()

@@ -20,13 +20,18 @@ class History:
 
     def __init__(self, desk: Desk) -> None:
         self._desk = desk
+        self._earlier: Earlier | None = None
         self.keys: list[str] | None = None
         self.head: threads.Head | None = None
 
     def earlier(self, keys: list[str]) -> Earlier | None:
-        with self._desk.database.reading() as session:
-            self.keys, self.head = keys, threads.head(session, keys)
-            return threads.earlier(session, self.head) if self.head else None
+        with self._desk.database.connection() as connection:
+            head = threads.head(connection, keys)
+        if head != self.head:
+            with self._desk.database.reading() as session:
+                self._earlier = threads.earlier(session, head) if head else None
+        self.keys, self.head = keys, head
+        return self._earlier
 
     def may_spend(self) -> bool:
         model = self._desk.settings.model
@@ -39,7 +44,7 @@ class History:
         """Whether the thread is as the flow saw it. If so, it stays that way until the transaction ends."""
         if self.head:
             records.lock(session, self.head.id)
-        return not self.keys or threads.head(session, self.keys) == self.head
+        return not self.keys or threads.head(session.connection(), self.keys) == self.head
 
 
 def hold_follow_up(session: Session, result: Result, claim: Claim, earlier: Record, latest: Record) -> None:

@@ -110,12 +110,13 @@ class Crew:
             claim = claims.take(session, self.name, only)
         while claim:
             try:
-                claim = self._handle(claim, go_on=only is None)
+                following = self._handle(claim, go_on=only is None)
             except DatabaseDown:
                 # A full disk is not the mail's fault, so the attempt is not counted if that can still be written.
                 with suppress(DatabaseDown), self.desk.database.transaction() as session:
                     claims.end(session, claim, Stage.WAITING, attempts=claim.attempts - 1)
                 raise
+            claim = following
 
     @property
     def _stopping(self) -> bool:

@@ -76,15 +76,15 @@ def _keep(desk: Desk, claim: Claim, history: History, outcome: Outcome, session:
     if outcome.earlier and history.head:
         earlier = records.lock(session, outcome.earlier)
         hold_follow_up(session, result, claim, earlier, records.get(session, history.head.id))
-    record = records.create(session, claim, outcome.document, result, earlier)
+    records.create(session, claim, outcome.document, result, earlier)
     if result.kind != OTHER:
-        threads.link(session, outcome.keys, record.id)
+        threads.link(session, outcome.keys, claim.id)
     elif history.head:
         # The buyer's next mail may name only this one, such as our own quote.
         threads.link(session, outcome.keys, history.head.id, replace=False)
-    if result.route is Route.VERIFIED:
-        outbox.admit(session, desk, record, result)
-    return record.state
+    if result.route is Route.VERIFIED and desk.settings.erp:
+        outbox.admit(session, desk, records.get(session, claim.id), result)
+    return result.route
 
 
 def _postpone(desk: Desk, claim: Claim, wait: Wait, session: Session) -> str:

@@ -54,7 +54,7 @@ def serve(desk: Desk, stop: Event) -> None:
             from agent.web import serve_in_thread
 
             try:
-                log.info("The review pages are at %s", stack.enter_context(serve_in_thread(desk)))
+                stack.enter_context(serve_in_thread(desk))
             except ServiceError as error:
                 log.error("%s Mail is read all the same.", error)
         processing.hasten(desk)

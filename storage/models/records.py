@@ -52,8 +52,8 @@ class Record(Base):
     reason_code: Mapped[str | None]  # The first reason for which the machine held it.
     received_at: Mapped[datetime] = mapped_column(index=True)
     urgency: Mapped[date]  # The quote deadline, or a few days after it came.
-    sender: Mapped[str]
-    sender_domain: Mapped[str]
+    sender: Mapped[str]  # Of a forwarded mail, its author.
+    party: Mapped[str]  # Who sent it to us: a domain, or an address at a free mail service.
     subject: Mapped[str]
     buyer: Mapped[str | None]  # Or the supplier or carrier.
     reference: Mapped[str | None]  # RFQ, B/L, booking or invoice number.

@@ -1,6 +1,4 @@
 import stat
-import subprocess
-import sys
 from contextlib import closing
 from datetime import UTC, datetime, timedelta, timezone
 
@@ -14,6 +12,7 @@ from config.errors import SettingsError
 from storage import audit, locks, records
 from storage.database import Database, DatabaseDown
 from storage.models.base import Base
+from tests.support.program import Program
 from tests.support.records import rfq, store
 
 
@@ -68,8 +67,8 @@ def test_a_lock_has_one_holder_and_is_free_afterwards(any_desk):
 
 
 def test_programs_that_start_together_migrate_once(database_url):
-    program = [sys.executable, "-c", f"from storage.database import Database; Database({database_url!r})"]
-    assert [each.wait() for each in [subprocess.Popen(program) for _ in range(3)]] == [0, 0, 0]
+    programs = [Program("status", env={"QUOTEPROOF_DATABASE_URL": database_url}) for _ in range(3)]
+    assert [program.end() for program in programs] == [0, 0, 0]
 
 
 def test_a_database_of_a_later_release_is_refused(any_desk, database_url):

@@ -21,11 +21,10 @@ def programs():
 
 
 class Postgres:
-    def __init__(self, durable=False):
+    def __init__(self):
         self._programs = programs()
         self._folder = Path(tempfile.mkdtemp(prefix="quoteproof-pg-"))
         self._user = "nobody" if os.geteuid() == 0 else None  # The server refuses to run as root.
-        self._durable = durable
         self._names = count()
         with socket.create_server(("127.0.0.1", 0)) as free:
             self.port = free.getsockname()[1]
@@ -42,19 +41,20 @@ class Postgres:
         shutil.rmtree(self._folder)
 
     def start(self):
-        options = f"-p {self.port} -h 127.0.0.1 -k '' -c fsync={self._durable}"
+        options = f"-p {self.port} -h 127.0.0.1 -k '' -c fsync=off"
         self._run("pg_ctl", "start", "--wait", "--log=server.log", "-o", options)
 
     def stop(self):
         self._run("pg_ctl", "stop", "--wait", "--mode=immediate")
 
     def new_url(self):
+        """An empty schema, which is far quicker to make than a database."""
         import psycopg
 
-        server, name = f"postgresql://postgres@127.0.0.1:{self.port}", f"desk{next(self._names)}"
-        with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
-        return f"{server}/{name}"
+        server, name = f"postgresql://postgres@127.0.0.1:{self.port}/postgres", f"desk{next(self._names)}"
+        with psycopg.connect(server, autocommit=True) as connection:
+            connection.execute(f"CREATE SCHEMA {name}")
+        return f"{server}?options=-csearch_path%3D{name}"
 
     def _run(self, program, *arguments):
         command = [self._programs / program, *arguments, "-D", self._folder / "data"]

@@ -18,7 +18,15 @@ from agent.cli import main
 # Forked from a server that has the libraries loaded, which saves seconds at each start.
 _PROCESSES = multiprocessing.get_context("forkserver")
 _PROCESSES.set_forkserver_preload(
-    ["agent.service.scheduler", "agent.flow.graph", "agent.erp.attempt", "agent.readers.model", "psycopg", "pytest"]
+    [
+        "agent.service.scheduler",
+        "agent.flow.graph",
+        "agent.erp.attempt",
+        "agent.readers.model",
+        "alembic.command",
+        "psycopg",
+        "pytest",
+    ]
 )
 
 

@@ -67,7 +67,8 @@ def store(desk, read, *, sender="ines@nordwind.example", subject="RFQ", earlier=
     with desk.database.transaction() as session:
         stored = records.message(session, mail.store(session, bytes(message), "mail.eml", document, received_at))
         stored.stage = Stage.DONE
-        return records.create(session, stored, document, read, earlier and records.get(session, earlier)).id
+        records.create(session, stored, document, read, earlier and records.get(session, earlier))
+        return stored.id
 
 
 def store_failed(desk, cause="The parser stopped.", subject="RFQ"):

@@ -94,25 +94,17 @@ def retry(
     kind: Annotated[str | None, typer.Option(help="Read an ignored mail as this kind, such as rfq.")] = None,
 ) -> None:
     """Read a failed mail again, or rescue an ignored one."""
-    from getpass import getuser
-
+    from agent.cli.actor import actor
+    from agent.review import decisions
     from agent.service import logs
     from agent.service.desk import Desk
-    from config.errors import SettingsError
-    from storage import mail
 
     with Desk() as desk:
         logs.configure(desk.settings.service, quiet=True)
-        if kind and kind not in desk.schemas:
-            raise SettingsError(f"Unknown kind {kind!r}. Known kinds: {', '.join(desk.schemas)}.")
-        with desk.database.transaction() as session:
-            if kind:
-                mail.rescue(session, mail_id, kind, getuser())
-            else:
-                mail.retry(session, mail_id, getuser())
-        from agent.service import processing
-
-        processing.process(desk, mail_id)
+        if kind:
+            decisions.rescue(desk, mail_id, kind, actor())
+        else:
+            decisions.retry(desk, mail_id, actor())
     show(mail_id)
 
 

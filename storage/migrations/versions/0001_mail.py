@@ -66,7 +66,7 @@ def _records() -> None:
         _message_id(),
         *_required(request_id=sa.Integer, state=sa.Text, version=sa.Integer, kind=sa.Text, intent=sa.Text),
         *_required(route=sa.Text, reason=sa.Text, received_at=sa.DateTime, urgency=sa.Date, sender=sa.Text),
-        *_required(sender_domain=sa.Text, subject=sa.Text, lines=sa.Integer, number=sa.Integer),
+        *_required(party=sa.Text, subject=sa.Text, lines=sa.Integer, number=sa.Integer),
         *_optional(earlier_id=sa.Integer, superseded_from=sa.Text, decided_at=sa.DateTime, decided_by=sa.Text),
         *_optional(reason_code=sa.Text, buyer=sa.Text, reference=sa.Text, respond_by=sa.Date, etd=sa.Date, eta=sa.Date),
         # Last, so that SQLite reads a list's columns without walking through them.

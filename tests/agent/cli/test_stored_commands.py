@@ -60,7 +60,7 @@ def test_status_counts_mail_and_fails_for_an_unread_mailbox():
 def test_retry_rescues_ignored_mail():
     ingest(inbox.request(1, headers="Auto-Submitted: auto-replied\n"))
     assert quoteproof("retry", 1).err == "quoteproof: Mail 1 has not failed.\n"
-    assert quoteproof("retry", 1, "--kind", "tender").status == 2
+    assert "Unknown kind" in quoteproof("retry", 1, "--kind", "tender").err
     assert "HX-1001" in quoteproof("retry", 1, "--kind", "rfq").out
 
 

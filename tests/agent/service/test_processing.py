@@ -86,7 +86,7 @@ def test_an_auto_reply_in_the_thread_supersedes_nothing(any_desk):
     assert states(desk) == ["verified", "ignored"]
 
 
-@pytest.mark.parametrize("step", ["agent.flow.steps.verify", "agent.erp.outbox.admit"])
+@pytest.mark.parametrize("step", ["agent.flow.steps.verify", "storage.threads.link"])
 def test_a_mail_that_raises_is_kept_with_its_cause_and_can_be_retried(any_desk, step):
     desk = any_desk()
 
