@@ -171,6 +171,8 @@ class Assembly:
                 raise Refused("it is empty")
         elif depth > self._limits.nesting:
             raise Refused(f"it is nested more than {self._limits.nesting} deep (limits.nesting)")
+        elif kind is Kind.TEXT and len(file.data) > 4 * self._limits.characters:
+            raise Refused(layout.too_long(self._limits))
         elif kind in _MAILS:
             self._attached_mail(file.mail or self._open(file, kind), index, depth)
         elif kind in (Kind.HTML, Kind.RTF):

@@ -74,7 +74,11 @@ def head(raw: bytes) -> list[tuple[str, str]]:
 
 
 def read(raw: bytes, limits: LimitSettings) -> Mail:
-    root = _parse(b"".join(_split(raw)), limits)
+    raw = b"".join(_split(raw))
+    # The parser keeps an object for every line. Encoded files have long lines, so this many can only be text.
+    if (lines := raw.count(b"\n") - len(raw) // 40) > limits.characters:
+        raise Refused(f"it has more than {lines:,} lines of text (limits.characters)")
+    root = _parse(raw, limits)
     mail = Mail(_headers(root))
     mail.bodies = _walk(root, mail)
     return mail

@@ -24,6 +24,8 @@ def attached(data):
 PAST = {
     "size": ("mail_mb", {}, lambda: HEAD + b"\n" + b"x" * 51 * MB),
     "text": ("characters", {}, lambda: HEAD + b"\n" + b"five words on a line\n" * 100_000),
+    "lines": ("characters", {}, lambda: HEAD + b"\n" + b"a\n" * 10 * MB),
+    "text file": ("characters", {}, lambda: attached(zipped(("a", b"ab c\n" * 2 * MB)))),
     "html text": ("characters", {"characters": 1000}, lambda: eml(html="<p>word</p>" * 500)),
     "text of all files": ("characters", {"characters": 1000}, lambda: eml("x " * 300, files=[("a", b"y " * 300)])),
     "zip bomb": ("unpacked_mb", {"unpacked_mb": 5}, lambda: attached(zipped(("a", bytes(20 * MB))))),
