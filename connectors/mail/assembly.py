@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 _SMALL_MAIL = 500_000
 _SMALL_BODY = 60_000
 _GARBLED = "some of its text is not in the character set that it names"
-_SEVERAL = "The mail forwards mails from several companies, which cannot be read as one request."
+_SEVERAL = "it forwards mails from several companies, which are not one request"
 _MAILS = (Kind.MIME, Kind.OUTLOOK, Kind.TNEF)
 _UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -57,7 +57,7 @@ class Assembly:
             self.document = headers.describe(mail.headers)
             self._mail(mail, self.document, None, 0)
         except Exception as error:
-            self.document.problems.append(f"The mail could not be read: {_cause(error)}.")
+            self.document.problems.append(_cause(error))
             if not self.document.headers and kinds.of(file) is Kind.MIME:
                 self.document = replace(headers.describe(mime.head(file.data)), problems=self.document.problems)
         parts = {"subject": Part("subject", self.document.subject, "subject"), "body": Part("body", "")}
@@ -94,7 +94,7 @@ class Assembly:
         except Exception as error:
             causes.append(_cause(error))
         if index is None:
-            self.document.problems += [f"The mail could not be read in full: {each}." for each in causes]
+            self.document.problems += causes
         elif causes:
             self.document.attachments[index].problem = causes[0]
         self._files(mail.files, depth)

@@ -170,7 +170,7 @@ def test_a_text_file_saved_by_a_german_outlook_has_a_sender_and_a_date():
 
 
 def test_an_empty_file_is_reported():
-    assert read(b"").problems == ["The mail could not be read: it is empty."]
+    assert read(b"").problems == ["it is empty"]
 
 
 def test_an_attachment_can_be_fetched_by_its_index():
