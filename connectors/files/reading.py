@@ -48,7 +48,7 @@ def _read(kind: str, data: bytes, limits: LimitSettings, charset: str | None) ->
     if kind == "csv":
         text = decode(data, charset)
         if text is None or "\0" in text:
-            raise Unreadable("it is not text in a known encoding; ask for UTF-8")
+            raise Unreadable("it holds binary data or text in an unknown encoding; ask for CSV in UTF-8")
         return delimited.read(text, limits).parts("csv")
     book: Book = import_module(f"connectors.files.sheets.{kind}").read(data, limits)
     return _with_pictures(book.parts(), list(book.pictures.values()), limits)

@@ -70,11 +70,13 @@ def columns_of(rows: list[Line]) -> list[Extent]:
         # A cell under two headings is a note across them, or two cells that touch.
         alone = [phrase for phrase in line.phrases if sum(_gap(phrase, (h.left, h.right)) < 0 for h in header) < 2]
         columns = widened(columns, [phrase for phrase in alone if len(touched(phrase, columns)) < 2])
-    headings = [piece for phrase in header for piece in _cut(phrase, columns)]
 
     def numeric(at: int) -> bool:
         return all(is_number(p.text) for line in body for p in line.phrases if touched(p, columns) == [at])
 
+    # Two columns of numbers need two names, however close their headings stand.
+    headings = [piece for h in header for piece in _cut(h, columns, surely=all(map(numeric, touched(h, columns))))]
+    header[:] = headings  # Grid.cells must find the same pieces.
     # One heading over "40" and "pcs" makes them one column; over two numbers it must not.
     columns = widened(
         columns, [h for h in headings if sum(map(numeric, touched(h, columns))) < 2 and _sole(h, headings, columns)]
@@ -95,18 +97,18 @@ def _sole(heading: Phrase, headings: list[Phrase], columns: Sequence[Extent]) ->
     return len(hits) < 2 or not any(hits & set(touched(other, columns)) for other in headings if other is not heading)
 
 
-def _cut(phrase: Phrase, columns: Sequence[Extent]) -> list[Phrase]:
+def _cut(phrase: Phrase, columns: Sequence[Extent], *, surely: bool = False) -> list[Phrase]:
     """Cells set so close that they read as one phrase part at more than a space, or flush with a column."""
     hits = touched(phrase, columns)
     cuts = {0, len(phrase.words)}
     for (_, end), (left, right) in pairwise(columns[hits[0] : hits[-1] + 1] if hits else ()):
-        choices = [
-            (word.left - before.right, at)
-            for at, (before, word) in enumerate(pairwise(phrase.words), 1)
-            if end - word.size / 5 <= word.left and before.right <= left + word.size / 5 and not word.glued
-            if word.left - before.right > 0.38 * word.size
-            or min(abs(word.left - left), abs(phrase.right - right)) < word.size / 10
-        ]
+        choices = []
+        for at, (before, word) in enumerate(pairwise(phrase.words), 1):
+            between = end - word.size / 5 <= word.left and before.right <= left + word.size / 5
+            wide = word.left - before.right > 0.38 * word.size
+            flush = min(abs(word.left - left), abs(phrase.right - right)) < word.size / 10
+            if not word.glued and (surely or (between and (wide or flush))):
+                choices.append((not (between and wide), min(abs(before.right - end), abs(word.left - left)), at))
         if choices:
-            cuts.add(max(choices)[1])
+            cuts.add(min(choices)[-1])
     return [Phrase(phrase.words[start:end]) for start, end in pairwise(sorted(cuts))]

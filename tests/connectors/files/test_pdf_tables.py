@@ -150,6 +150,16 @@ def test_numbers_in_close_columns_stay_apart():
     assert tables(only_part(drawn_pdf(lambda canvas: draw_rows(canvas, rows, (50, -200, 204))))) == [rows]
 
 
+def test_headings_a_space_apart_each_stay_over_their_own_numbers():
+    rows = [["Part", "Description", "Pack", "Order qty"], ["HB-1040", "Bolt", "100", "5"], ["WS-10", "Nut", "50", "8"]]
+
+    def page(canvas):
+        draw_rows(canvas, rows[:1], (50, 120, -300, 303))
+        draw_rows(canvas, rows[1:], (50, 120, -300, -340), top=684)
+
+    assert tables(only_part(drawn_pdf(page))) == [rows]
+
+
 def test_a_table_typed_with_spaces_in_a_fixed_font_is_a_table():
     def page(canvas):
         canvas.setFont("Courier", 10)
