@@ -52,7 +52,7 @@ class Attempt:
             try:
                 begun = self._begin()
             except _StaleCopy:
-                directory.refresh_if_older(self._desk, self._settings, directory.FRESH)
+                directory.refresh_if_older(self._desk, self._settings, directory.freshness(self._settings))
                 begun = self._begin()
             if not isinstance(begun, Parcel):
                 return begun

@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from sqlalchemy.orm import Session
 
+from agent.erp.turns import turn
 from agent.service.desk import Desk
 from config.errors import QuoteproofError, ServiceError
 from config.settings.erp import ErpSettings
@@ -17,7 +18,6 @@ from rules.document import Part
 from rules.hashing import of_data
 from rules.matching import codes, lists
 from rules.matching.types import Customer, Item, Sold
-from storage import locks
 from storage.database import DatabaseDown
 from storage.erp import directory, pushes
 from storage.models.base import now
@@ -26,14 +26,19 @@ from storage.models.erp import ErpStatus
 log = logging.getLogger(__name__)
 T = TypeVar("T")
 
-FRESH = timedelta(minutes=5)  # Only a copy this young may say that a customer or an item is unknown.
+_FRESH = timedelta(minutes=5)
 _AFTER_FAULT = timedelta(minutes=1)
 _HISTORY_LINES = 20_000
-_FILE_LIMITS = {"rows": 500_000, "characters": 100_000_000}
+_FILE_LIMITS = {"rows": 200_000, "characters": 100_000_000}
 
 
 def is_needed(settings: ErpSettings) -> bool:
     return bool(settings.makes_drafts or settings.customers or settings.catalogue)
+
+
+def freshness(settings: ErpSettings) -> timedelta:
+    """How young a copy must be to call a customer or an item unknown. A file shows by itself when it has changed."""
+    return _FRESH if settings.makes_drafts else timedelta(minutes=settings.sync_minutes)
 
 
 def source(settings: ErpSettings) -> str:
@@ -42,10 +47,11 @@ def source(settings: ErpSettings) -> str:
 
 def _files_changed(settings: ErpSettings, since: datetime) -> bool:
     try:
-        times = [path.stat().st_mtime for path in (settings.customers, settings.catalogue) if path]
+        stats = [path.stat() for path in (settings.customers, settings.catalogue) if path]
     except OSError:
         return True
-    return any(since < datetime.fromtimestamp(time, UTC) <= now() for time in times)
+    # A copied file may keep its old modification time.
+    return any(since < datetime.fromtimestamp(max(stat.st_mtime, stat.st_ctime), UTC) <= now() for stat in stats)
 
 
 def is_younger(settings: ErpSettings, status: ErpStatus, age: timedelta) -> bool:
@@ -76,9 +82,13 @@ def refresh(desk: Desk) -> str:
     settings = desk.settings.erp
     if not settings or not is_needed(settings):
         return "There are no customers or items to read."
-    with locks.attempt(desk.database, "erp-directory") as held:
-        if not held:
+    asked_at = now()
+    with turn(desk.database, "erp-directory", settings.timeout_seconds) as mine:
+        if not mine:
             raise ServiceError("Customers and catalogue are being read by another process.")
+        with desk.database.reading() as session:
+            if is_younger(settings, status(session, settings), now() - asked_at):
+                return "Another process has just read customers and catalogue."
         try:
             customers, items, sold, remark = _read(desk, settings)
         except DatabaseDown:

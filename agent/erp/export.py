@@ -50,11 +50,13 @@ def _rows(session: Session, desk: Desk) -> Iterator[tables.Row]:
         yield from (row | facts for row in tables.rows(number, result, desk.schemas.get(result.kind)))
 
 
-def write(desk: Desk, format: str, file: IO[bytes]) -> None:
+def write_lines(desk: Desk, file: IO[str]) -> None:
     with desk.database.reading() as session:
-        if format == "jsonl":
-            for number, result, more in _entries(session):
-                file.write(json.dumps({"id": number, **result.model_dump(mode="json"), **more}).encode() + b"\n")
-            return
-        names = tables.columns(desk.schemas.values(), tables.STORED)
-        (tables.write_xlsx if format == "xlsx" else tables.write_csv)(file, names, _rows(session, desk))
+        for number, result, more in _entries(session):
+            print(json.dumps({"id": number, **result.model_dump(mode="json"), **more}), file=file)
+
+
+def write_table(desk: Desk, file: IO[bytes], *, xlsx: bool) -> None:
+    names = tables.columns(desk.schemas.values(), tables.STORED)
+    with desk.database.reading() as session:
+        (tables.write_xlsx if xlsx else tables.write_csv)(file, names, _rows(session, desk))

@@ -70,7 +70,7 @@ def plan(session: Session, desk: Desk, settings: ErpSettings, record: Record, re
         return Plan(flags=flags, unsure=not flags)
     found = matching.match(session, desk, settings, record, result)
     misses = [flag for flag in found.flags if not (approved and flag.code == "unusual_quantity")]
-    unsure = bool(misses and not flags and not directory.is_younger(settings, status, directory.FRESH))
+    unsure = bool(misses and not flags and not directory.is_younger(settings, status, directory.freshness(settings)))
     return Plan(matching.order_of(found, desk, result), misses + flags, unsure)
 
 
@@ -108,7 +108,7 @@ def hold(session: Session, record: Record, flags: list[Flag]) -> None:
     """Back to review and out of the outbox, with a person's corrections kept apart from the machine's values."""
 
     def flagged(result: Result) -> Result:
-        result.flags += [flag for flag in flags if flag not in result.flags]
+        result.flags = [flag for flag in result.flags if flag.code not in FLAG_CODES] + flags
         result.route = Route.REVIEW
         return result
 
@@ -124,9 +124,11 @@ def hold(session: Session, record: Record, flags: list[Flag]) -> None:
 
 def _withdraw(session: Session, record: Record) -> None:
     """Nothing is ever cancelled in the ERP on a mail's word. A person is told what is there."""
-    if not session.get(Delivered, record.request_id):
+    known = session.get(Delivered, record.request_id)
+    if not known:
         pushes.put(session, record, PushState.DISMISSED, "Withdrawn before anything was sent.")
         return
+    known.content_hash = ""  # If the buyer asks again, even for the same, that is news.
     earlier = next((push for push in pushes.of_request(session, record.request_id) if push.reference), None)
     advice = f"Cancel {earlier.reference} in the ERP." if earlier else "Cancel it in the ERP, if it arrived there."
     push = pushes.put(session, record, PushState.NOTICE, f"The buyer withdrew this request. {advice}")

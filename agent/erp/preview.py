@@ -30,7 +30,7 @@ def _contents(result: Result, order: Order | None) -> Iterator[str]:
 
 
 def preview(desk: Desk, settings: ErpSettings, since: datetime | None) -> Iterator[Outcome]:
-    directory.refresh_if_older(desk, settings, directory.FRESH, forced=True)
+    directory.refresh_if_older(desk, settings, directory.freshness(settings), forced=True)
     with desk.database.reading() as session:
         kinds = outbox.kinds(desk, settings)
         waiting = [record for record, _ in pushes.due(session, forced=True)]

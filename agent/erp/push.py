@@ -1,17 +1,16 @@
 """Works through the outbox."""
 
 import logging
-import time
 from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, NamedTuple
 
 from agent.erp import directory, outbox
+from agent.erp.turns import turn
 from agent.service.desk import Desk
 from config.errors import ServiceError
 from config.settings.erp import ErpSettings
-from storage import locks, records
+from storage import records
 from storage.database import DatabaseDown
 from storage.erp import pushes
 from storage.models.base import now
@@ -22,7 +21,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-_LOCKS = 64  # Requests share locks, since on SQLite each lock is a file.
+_LOCKS = 64  # A request has one sender at a time. They share locks, since on SQLite each lock is a file.
 
 
 class Tally(NamedTuple):
@@ -60,7 +59,7 @@ def drain(desk: Desk, settings: ErpSettings, since: datetime | None, *, forced: 
         return
     try:
         if forced or not directory.failed_lately(before):
-            age = directory.FRESH if forced else timedelta(minutes=settings.sync_minutes)
+            age = directory.freshness(settings) if forced else timedelta(minutes=settings.sync_minutes)
             directory.refresh_if_older(desk, settings, age, forced)
     except DatabaseDown:
         raise
@@ -75,28 +74,16 @@ def drain(desk: Desk, settings: ErpSettings, since: datetime | None, *, forced: 
         return
     with connect(settings) as connector:
         for place, (record, request) in enumerate(due, 1):
-            with _turn(desk, request, settings.timeout_seconds if forced else 0) as mine:
+            with turn(desk.database, f"erp-{request % _LOCKS}", settings.timeout_seconds if forced else 0) as mine:
                 outcome = Attempt(desk, connector, record, forced).run() if mine else None
+            if forced and not mine:
+                outcome = Outcome(record, "failed", "Another process is still sending this request.")
             if outcome:
                 yield outcome
-            elif not mine and forced:
-                yield Outcome(record, "failed", "Another process is still sending this request.")
             if outcome and outcome.stop:
                 if place < len(due):
                     yield Outcome(None, "waiting", f"{len(due) - place} more wait until the ERP answers again.")
                 return
-
-
-@contextmanager
-def _turn(desk: Desk, request: int, patience: float) -> Iterator[bool]:
-    """One sender for each request. The lock dies with its holder, so a killed process blocks nothing."""
-    deadline = time.monotonic() + patience
-    while True:
-        with locks.attempt(desk.database, f"erp-{request % _LOCKS}") as held:
-            if held or time.monotonic() >= deadline:
-                yield held
-                return
-        time.sleep(0.1)
 
 
 def _catch_up(desk: Desk, settings: ErpSettings, since: datetime | None) -> None:

@@ -126,6 +126,8 @@ class DraftErp(Connector):
             if not found or trail.order != order:
                 self._refuse_if_touched(found, order, trail)
                 found = self._write(parcel.key, order, found, trail, keep)
+        if not found.draft:
+            return f"Quotation {found.reference} has these lines, and is no longer a draft."
         unpriced = {line.item for line in found.lines if not line.price}
         codes = ", ".join(dict.fromkeys(line.item.code for line in order.lines if line.item.id in unpriced))
         return f"{self.title} has no price for {one_line(codes)}." if unpriced else ""

@@ -25,6 +25,10 @@ def _columns(cells: list[str], words: dict[str, list[str]]) -> dict[str, list[in
     return found
 
 
+def _cells(row: list[str], columns: list[int]) -> list[str]:
+    return [row[column] for column in columns if column < len(row)] or [""]
+
+
 def _records(parts: Sequence[Part], table: str, needed: Sequence[set[str]]) -> Iterator[dict[str, list[str]]]:
     """The rows under each header that has one of the sets of `needed` columns."""
     words, seen = load_matching()[table], False
@@ -39,9 +43,11 @@ def _records(parts: Sequence[Part], table: str, needed: Sequence[set[str]]) -> I
             if "addresses" not in words and "addresses" in _columns(rows[start], load_matching()["customer_columns"]):
                 continue
             seen = True
-            for row in rows[start + 1 :]:
-                if row != rows[start]:
-                    yield {role: [row[i] for i in columns.get(role, []) if i < len(row)] or [""] for role in words}
+            body = [row for row in rows[start + 1 :] if row != rows[start]]
+            # A section heading or a total fills one of our columns only.
+            full = [row for row in body if sum(any(_cells(row, found)) for found in columns.values()) > 1]
+            for row in full if len(full) * 2 >= sum(map(any, body)) else body:
+                yield {role: _cells(row, columns.get(role, [])) for role in words}
     if not seen:
         examples = " and ".join(f'"{words[role][0]}"' for role in sorted(needed[0], reverse=True))
         raise QuoteproofError(f"found no header row with {examples}, or another usual name for that")

@@ -40,8 +40,8 @@ def rows_of(customers: Sequence[Customer], items: Sequence[Item]) -> dict[Any, l
 def replace(session: Session, source: str, tables: dict[Any, list[dict[str, str]]], sold: Iterable[Sold]) -> None:
     for table, rows in tables.items():
         session.execute(delete(table))
-        if rows:
-            session.connection().execute(insert(table), rows)
+        for start in range(0, len(rows), _AT_ONCE):
+            session.connection().execute(insert(table), rows[start : start + _AT_ONCE])
     session.execute(delete(ErpHistory).where(~ErpHistory.pushed))
     widen_history(session, sold, pushed=False)
     session.execute(update(ErpStatus).values(synced_at=None))

@@ -36,7 +36,7 @@ class Push(Base):
 
 
 class Delivered(Base):
-    """What the ERP holds of a request. Only the holder of the request's lock writes it."""
+    """What the ERP holds of a request."""
 
     __tablename__ = "delivered"
     __table_args__ = {"info": {"mail_content": "record_id"}}

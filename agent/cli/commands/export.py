@@ -26,7 +26,7 @@ def export(
     import sys
     from contextlib import nullcontext
 
-    from agent.erp.export import write
+    from agent.erp.export import write_lines, write_table
     from agent.service.desk import Desk
     from config.errors import QuoteproofError, SettingsError
 
@@ -36,8 +36,12 @@ def export(
         raise SettingsError("An xlsx file cannot be shown here. Name one with --output.")
     with Desk() as desk:
         try:
-            with output.open("wb") if output else nullcontext(sys.stdout.buffer) as file:
-                write(desk, format, file)
+            if format is Format.JSONL:
+                with output.open("w") if output else nullcontext(sys.stdout) as text:
+                    write_lines(desk, text)
+            else:
+                with output.open("wb") if output else nullcontext(sys.stdout.buffer) as file:
+                    write_table(desk, file, xlsx=format is Format.XLSX)
         except BrokenPipeError:
             raise
         except OSError as error:

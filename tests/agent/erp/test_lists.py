@@ -57,7 +57,7 @@ def test_files_as_people_save_them_give_the_same_matches(erp_desk, erp, tmp_path
 @against("webhook")
 def test_one_workbook_may_hold_both_lists(erp_desk, erp, tmp_path):
     book = Workbook()
-    for text in (CUSTOMERS.replace("Customer number", "No."), CATALOGUE):
+    for text in (CUSTOMERS.replace("Customer number", "No."), CATALOGUE + "Total,,,17\n"):
         sheet = book.create_sheet()
         for line in text.splitlines():
             sheet.append(line.split(","))

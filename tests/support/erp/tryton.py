@@ -10,7 +10,7 @@ import httpx
 
 from tests.support import install_tryton
 from tests.support.erp.front import Front
-from tests.support.erp.stock import COMPANY, CUSTOMERS, ITEMS, PAST_ORDER, Seen
+from tests.support.erp.stock import COMPANY, CUSTOMERS, ITEMS, PAST_ORDER, SECRET, Seen
 from tests.support.imap import free_port
 from tests.support.needs import need
 
@@ -48,6 +48,8 @@ class Server:
         company = self.create("company.company", party=self.create("party.party", name=COMPANY), currency=euro)
         self.call("res.user.write", [user], {"companies": [["add", [company]]], "company": company})
         self._context = {"company": company}
+        rights = {"groups": [["add", [self.find("res.group", name="Sales")]]], "companies": [["add", [company]]]}
+        self.create("res.user", name="Inbox", login="inbox", password=SECRET, company=company, **rights)
         for code, name, email in CUSTOMERS:
             ways = [["create", [{"type": "email", "value": email}]]]
             self.create("party.party", code=code, name=name, contact_mechanisms=ways, addresses=[["create", [{}]]])
@@ -112,7 +114,7 @@ class Tryton(Front):
 
     @property
     def settings(self):
-        login = {"database": "erp", "username": "admin", "secret": install_tryton.PASSWORD}
+        login = {"database": "erp", "username": "inbox", "secret": SECRET}
         return {"kind": "tryton", "url": self.url, **login}
 
     def is_write(self, request):
