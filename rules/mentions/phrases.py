@@ -57,3 +57,13 @@ class Phrases:
         for token in TOKEN.findall(fold(text)):
             node = node.get(token, {})
         return frozenset(node.get(_TAGS, ()))
+
+    def longest(self, tokens: list[str], index: int) -> tuple[int, frozenset[str]]:
+        """The length and tags of the longest phrase that starts at this token."""
+        node, length, found = self._trie.get(tokens[index]), 1, (0, frozenset[str]())
+        while node is not None:
+            if _TAGS in node:
+                found = length, node[_TAGS]
+            node = node.get(tokens[index + length]) if index + length < len(tokens) else None
+            length += 1
+        return found

@@ -1,0 +1,1 @@
+"""The checks that every proposed value goes through."""

@@ -1,0 +1,60 @@
+"""Every quantity and every row must be used by an item or explained by a role. One left over holds the mail."""
+
+from collections import Counter
+from collections.abc import Iterator
+from decimal import Decimal
+
+from rules.analysis import View
+from rules.document import Span, Zone
+from rules.items import Items
+from rules.items.quantities import PLACED, SURE
+from rules.mentions.sentences import Sentence
+from rules.mentions.tokens import Token, at, is_content
+
+
+def _is_loose(items: Items, sentence: Sentence, token: Token, used: set[Decimal], named: list[Span]) -> bool:
+    part = sentence.source.part
+    if token.role or Zone.QUOTED in sentence.zones or items.counted_by(token) or used & set(token.values):
+        return False
+    if token.strength == SURE:
+        return True
+    if Zone.SIGNATURE in sentence.zones or part.format == "subject" or (part.file is not None and not sentence.bullet and any(line.row for line in items.lines[:1])):
+        return False
+    index = sentence.index_at(token.start)
+    if sentence.listed and (lines := [line for line in items.at(token.span) if line.quantity]):
+        # In "200 bolts, 300 nuts" the second number is no part of the first name.
+        leads = lines[0].quantity is not None and all(lines[0].quantity.start <= span.start for span in lines[0].values.values())
+        follows = at(sentence.tokens, index - 1).text in (",", "/", "+") and is_content(at(sentence.tokens, index + 1))
+        return leads and follows and not token.measure and (token.value or 0) >= 10
+    if any(token.span.overlaps(span) for span in named):
+        return token.strength == PLACED and not token.measure
+    return not token.measure or token.strength == PLACED or bool(sentence.role_tags & {"add", "change"}) or token.unit == "t"
+
+
+def left_over(view: View, counted: list[Token], named: list[Span], rows_only: bool) -> Iterator[Span]:
+    """`counted` are the quantities of the items, and `named` the places of their names and codes."""
+    items = view.items
+    assert items
+    uses = Counter(token.span for token in counted)
+    repeats = Counter(token.values for token in counted if token.role == "restated")
+    covered = {line for span in named for line in items.at(span)}
+    for line in items.lines:
+        if line.quantity is None:
+            if line not in covered:
+                yield line.region
+        elif uses[line.quantity.span] > 0:
+            uses[line.quantity.span] -= 1
+        elif repeats[line.quantity.values] > 0:
+            repeats[line.quantity.values] -= 1
+        else:
+            yield line.region if line.row else view.scan.quote(line.quantity.span)
+    if rows_only:
+        return
+    used = {value for token in counted for value in token.values} | {sum((token.value or 0 for token in counted), Decimal(0))}
+    spans = set(uses)
+    by_sentence: dict[Sentence, list[Span]] = {}
+    for span in named:
+        by_sentence.setdefault(view.scan.sentence_at(span), []).append(span)
+    for sentence, token in items.counts:
+        if token.span not in spans and _is_loose(items, sentence, token, used, by_sentence.get(sentence, [])):
+            yield view.scan.quote(token.span)

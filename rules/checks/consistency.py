@@ -1,0 +1,58 @@
+"""Checks between values: sums, and the order of dates."""
+
+from decimal import Decimal
+from itertools import combinations
+
+from rules.analysis import View
+from rules.items.prices import multiplies
+from rules.mentions.tokens import Kind
+from rules.record import Field, Flag, Result
+
+_IN_ORDER = (("etd", "eta"), ("invoice_date", "due_date"), ("respond_by", "delivery_date"))
+_CENT = Decimal("0.03")  # What rounding each line and the tax can add up to.
+
+
+def _number(field: Field | None) -> Decimal | None:
+    return Decimal(field.normalized) if field and field.answered and isinstance(field.normalized, str) else None
+
+
+def check_dates(result: Result) -> None:
+    for names in _IN_ORDER:
+        first, second = (result.fields.get(name) for name in names)
+        if first and second and first.answered and second.answered and first.normalized and second.normalized:
+            if str(first.normalized) > str(second.normalized):
+                first.hold("date_order")
+                second.hold("date_order")
+
+
+def _stated(view: View, *names: str) -> list[Decimal]:
+    facts = [fact for name in names for fact in view.facts.named(name) if fact.key and "/" not in fact.key]
+    return list(dict.fromkeys(Decimal(fact.key) for fact in facts))[:8]
+
+
+def _adds_up(base: Decimal, view: View, total: Decimal) -> bool:
+    """Whether some of the stated taxes, charges and discounts lead from one figure to the other."""
+    extras = _stated(view, "surcharge") + [-value for value in _stated(view, "other_amount")]
+    return any(abs(base + sum(some) - total) <= _CENT for size in range(5) for some in combinations(extras, size))
+
+
+def check_sums(view: View, result: Result) -> None:
+    amounts = []
+    for item in result.items:
+        quantity, price, amount = (_number(item.get(name)) for name in ("quantity", "unit_price", "amount"))
+        if quantity is not None and price is not None and amount is not None and not multiplies(quantity, price, amount):
+            for name in ("quantity", "unit_price", "amount"):
+                item[name].hold("sum_mismatch")
+        amounts.append(amount if amount is not None else (quantity or Decimal(0)) * (price or 0))
+    total = _number(result.fields.get("total"))
+    if total is None:
+        return
+    subtotals, lines = _stated(view, "subtotal"), sum(amounts, Decimal(0))
+    if subtotals and not any(_adds_up(base, view, total) for base in [*subtotals, lines]):
+        result.fields["total"].hold("sum_mismatch")
+    elif not result.items:
+        known = {*subtotals, *_stated(view, "total", "surcharge", "other_amount")}
+        if any(token.kind is Kind.AMOUNT and token.value not in known for sentence in view.scan.current for token in sentence.tokens):
+            result.flags.append(Flag(code="unaccounted", message="The invoice has amounts that belong to no line that was read."))
+    elif not (_adds_up(lines, view, total) or any(_adds_up(lines, view, base) for base in subtotals)):
+        result.flags.append(Flag(code="sum_mismatch", field="total", message="The lines do not add up to the total."))

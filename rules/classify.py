@@ -1,0 +1,158 @@
+"""What a mail is for. Ordinary office mail is ignored; where business is possible, a person decides."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from config.settings.desk import DeskSettings
+from rules.analysis import Analysis
+from rules.document import Document, Zone
+from rules.facts.fact import HINT
+from rules.facts.parties import stem
+from rules.items.quantities import PLACED, SURE
+from rules.mentions.lexicon import is_known_language, phrases, plain
+from rules.mentions.tokens import Kind
+from rules.record import OTHER, Flag
+
+BUILT_IN_KINDS = ("rfq", "shipping", "invoice")
+_READ = 20_000  # Characters of each part that are enough to tell what it is.
+_OUR_ID = "<quoteproof-"
+_SHIPMENT_IDS = ("bl_number", "booking_number", "awb_number", "tracking_number", "container_no")
+
+
+@dataclass(frozen=True)
+class Verdict:
+    kind: str
+    intent: str
+    hold: Flag | None = None
+
+
+def _held(kind: str, intent: str, code: str, message: str) -> Verdict:
+    return Verdict(kind, intent, Flag(code=code, message=message))
+
+
+def by_headers(document: Document, desk: DeskSettings) -> Verdict | None:
+    """Mail that cannot be business. Auto-generated and list mail can be: ERPs, carriers and group aliases send it."""
+    subject = {tag for hit in phrases("intents").scan(plain(document.subject)) if hit.start < 3 for tag in hit.tags}
+    ours = [document.message_id or "", *document.references]
+    if document.header("x-quoteproof") or any(f"<{each.lstrip('<')}".startswith(_OUR_ID) for each in ours):
+        return Verdict(OTHER, "digest")
+    local = document.sender.email.partition("@")[0].lower()
+    if document.header("content-type").lower().startswith("multipart/report") or local == "mailer-daemon":
+        return Verdict(OTHER, "bounce")
+    replied = document.header("auto-submitted").lower().startswith("auto-replied")
+    if replied or document.header("x-autoreply") or document.header("x-autorespond") or "auto_reply" in subject:
+        return Verdict(OTHER, "auto_reply")
+    return None
+
+
+def _intents(analysis: Analysis) -> Counter[str]:
+    """How many different phrases speak for each intent, outside quoted history. The subject of a reply is stale."""
+    document = analysis.document
+    own = tuple((kind, tuple(schema.cues)) for kind, schema in analysis.schemas.items() if schema.cues)
+    found: set[tuple[str, str]] = set()
+    for source in analysis.scan.sources.values():
+        text, part = source.text[:_READ], source.part
+        stale = part.id == "subject" and (bool(document.references) or bool(re.match(r"(re|aw|回复|答复) ?:", text)))
+        for hit in phrases("intents", own).scan(text):
+            zones = part.zones_at(hit.start)
+            if not zones & {Zone.QUOTED, Zone.HEADER}:
+                tags = {f"stale_{tag}" for tag in hit.tags} if stale else hit.tags
+                found |= {(tag, text[hit.start : hit.end]) for tag in tags}
+                if part.format == "subject" and not stale:
+                    found |= {(f"titled_{tag}", "") for tag in tags}
+    return Counter(tag for tag, _ in found)
+
+
+def _stated(analysis: Analysis, kind: str) -> set[str]:
+    facts = analysis.view(analysis.schemas[kind]).facts
+    return {name for name in analysis.schemas[kind].fields if any(fact.strength > HINT for fact in facts.best(name))}
+
+
+def _is_shipping(analysis: Analysis, intents: Counter[str]) -> bool:
+    if not intents["shipping"] and not intents["stale_shipping"]:
+        return False
+    stated = _stated(analysis, "shipping")
+    if stated.intersection(_SHIPMENT_IDS):
+        return intents["titled_shipping"] > 0 or not intents["request"] or intents["shipping"] > intents["request"] + 1
+    if intents["request"] > (intents["shipping"] > 3) or intents["offer"] or intents["confirmation"] or intents["office"]:
+        return False
+    return intents["shipping"] + len(stated & {"po_number", "vessel", "eta", "etd", "carrier"}) >= 3
+
+
+def _is_invoice(analysis: Analysis, intents: Counter[str]) -> bool:
+    if not intents["invoice"] or intents["reminder"] or (intents["titled_request"] and not intents["titled_invoice"]):
+        return False
+    stated = _stated(analysis, "invoice")
+    titled = intents["titled_invoice"] and not intents["request"] and analysis.document.attachments
+    return {"invoice_no", "total"} <= stated or bool(titled or (stated & {"invoice_no", "total"} and intents["invoice"] > 1 and not intents["request"]))
+
+
+def _request(analysis: Analysis, intents: Counter[str], follows: str | None) -> Verdict:
+    document = analysis.document
+    view = analysis.view(analysis.schemas["rfq"])
+    assert view.items
+    lines = [line for line in view.items.lines if line.quantity]
+    new = [line for line in lines if line.quantity and Zone.QUOTED not in view.scan.zones(line.quantity.span)]
+    priced = sum(any(token.kind is Kind.AMOUNT and token.role != "target" for token in view.scan.tokens(line.region)) for line in new[:5])
+    priced += any(grid.named("unit_price") and any(grid.text(row[grid.named("unit_price")[0]]) for row in grid.rows[:5]) for grid in view.scan.grids)
+    listed = bool(document.header("list-unsubscribe")) or document.header("precedence").lower() in ("bulk", "junk")
+    inside = stem(document.author.domain) in {stem(domain) for domain in analysis.desk.own_domains or [each.domain for each in document.recipients]}
+    asked = intents["request"] + 2 * intents["titled_request"]
+
+    if view.items.changes and not intents["offer"]:
+        return Verdict("rfq", "request")
+    if intents["withdrawal"] and not new:
+        return _held(OTHER, "withdrawal", "withdrawn", "The sender withdraws a request.")
+    if intents["confirmation"] and not intents["titled_request"] and asked < 2:
+        return Verdict(OTHER, "confirmation")
+    if intents["order"] and not intents["titled_request"]:
+        return _held(OTHER, "order", "purchase_order", "This looks like an order, not a request for a quote.")
+    if intents["offer"] and (intents["offer"] + bool(priced) + listed > asked + (bool(new) and not priced) * 2 or (priced and intents["offer"] > 2)):
+        return Verdict(OTHER, "own_quote" if inside else "offer")
+    if listed and not document.header("list-post") and not intents["titled_request"] and not (asked and any(line.row or line.sentence.listed for line in new)):
+        return Verdict(OTHER, "newsletter")
+    if intents["chaser"] and not new:
+        if lines and follows is None:
+            return _held(OTHER, "chaser", "unknown_request", "The sender is waiting for a quote on a request that is not on file.")
+        return Verdict(OTHER, "chaser")
+    if intents["chaser"]:
+        return _held("rfq", "chaser", "kind_unsure", "This may be a reminder of an earlier request, not a new one.")
+    if (intents["office"] or intents["reminder"]) and asked <= intents["office"] + intents["reminder"] and not (asked and new):
+        return Verdict(OTHER, "office")
+    if asked or (new and (intents["interest"] or intents["stale_request"] or follows == "rfq")):
+        doubtful = (intents["offer"] and priced) or (inside and not document.forwarded_from)
+        if doubtful:
+            return _held("rfq", "request", "kind_unsure", "This may be an offer or a colleague's mail, not a customer's request.")
+        return Verdict("rfq", "request")
+    counted = any(token.strength >= PLACED and not token.role and Zone.QUOTED not in sentence.zones for sentence, token in view.items.counts)
+    strong = any(line.row or (line.quantity and line.quantity.strength == SURE) or "part_number" in line.values for line in new)
+    if strong and not inside and all(line.row for line in new):
+        return Verdict("rfq", "request") if not priced else _held("rfq", "request", "kind_unsure", "This lists priced items, and may not be a request.")
+    wanted = any(sentence.role_tags & {"request", "add", "change"} for sentence in view.scan.current)
+    foreign = not all(is_known_language(source.text) for source in view.scan.sources.values() if source.part.id == "body")
+    if not inside and (strong or new and wanted or (counted and (foreign or follows == "rfq" or intents["stale_request"])) or (intents["interest"] and wanted and not intents["stale_request"] and not lines)):
+        return _held("rfq", "request", "kind_unsure", "This may be a request, but it does not say so.")
+    return Verdict(OTHER, "office")
+
+
+def classify(analysis: Analysis, follows: str | None = None) -> Verdict:
+    intents = _intents(analysis)
+    own = [kind for kind in analysis.schemas if kind not in BUILT_IN_KINDS and intents[kind]]
+    best = max(own, key=lambda kind: intents[kind] + 2 * intents[f"titled_{kind}"], default=None)
+    if best and (intents[f"titled_{best}"] or intents[best] >= intents["request"]):
+        return Verdict(best, best)
+    shipping_first = intents["titled_shipping"] and not intents["titled_invoice"]
+    if not shipping_first and _is_invoice(analysis, intents):
+        return Verdict("invoice", "invoice")
+    if _is_shipping(analysis, intents):
+        return Verdict("shipping", "notice")
+    if shipping_first and _is_invoice(analysis, intents):
+        return Verdict("invoice", "invoice")
+    verdict = _request(analysis, intents, follows)
+    if verdict.intent == "office" and not intents["office"]:
+        if follows == "shipping" and intents["shipping"] or intents["shipping"] > 1 or intents["titled_shipping"]:
+            return _held("shipping", "notice", "kind_unsure", "This may be news of a shipment.")
+        if intents["titled_invoice"] and not intents["reminder"]:
+            return _held("invoice", "invoice", "kind_unsure", "This may be an invoice.")
+    return verdict

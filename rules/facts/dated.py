@@ -1,0 +1,118 @@
+"""What each date in a mail is the date of."""
+
+from collections.abc import Iterator
+
+from config.schema import Schema
+from rules.facts.fact import CUE, HINT, LABEL, LOOSE_LABEL, OTHER, Fact, announced, concept, is_old
+from rules.mentions import dates
+from rules.mentions.phrases import Hit
+from rules.mentions.scan import Scan
+from rules.mentions.sentences import Sentence
+from rules.mentions.tokens import Kind, Token, at
+from rules.text import IS_HAN
+
+_AHEAD = ("respond_by", "delivery_date")  # These cannot lie before the mail.
+
+
+def day_key(token: Token) -> str:
+    return "/".join(day.isoformat() for day in token.days)
+
+
+def _by_label(sentence: Sentence, first: int, last: int, schema: Schema) -> tuple[str, int] | None:
+    for hit, index, plain in announced(sentence):
+        while index < first and at(sentence.tokens, index).tags & {"link", "deadline", "article"}:
+            index += 1
+        while index < first and at(sentence.tokens, index).text in (",", "."):
+            index += 1
+        if first <= index <= last and (name := concept(hit.tags, schema, "date")):
+            if name == OTHER and not plain and _by_cue(sentence, first, last, schema, set()):
+                continue
+            return name, LABEL if name == OTHER or "other_date" not in hit.tags else LOOSE_LABEL if plain else CUE
+    return None
+
+
+def _by_cue(sentence: Sentence, first: int, last: int, schema: Schema, used: set[Hit]) -> tuple[str, int] | None:
+    tokens = sentence.tokens
+    token, end = tokens[first], tokens[last].end
+    floor = max((each.end for each in tokens[:first] if each.kind is Kind.DATE), default=0)
+    ceiling = min((each.start for each in tokens[last + 1 :] if each.kind is Kind.DATE), default=sentence.end)
+
+    def meant(hit: Hit) -> str | None:
+        wanted = "wanted" in hit.tags and "delivery_date" in schema.fields
+        return concept(hit.tags, schema, "date") or ("delivery_date" if wanted else None)
+
+    cues = [hit for hit in sentence.cues if meant(hit)]
+    earlier = [hit for hit in reversed(cues) if hit.start < token.start]
+    near = [hit for hit in earlier if hit.start >= floor and hit not in used and sentence.clause_of(hit) == token.clause]
+    later = [hit for hit in cues if end <= hit.start < ceiling and sentence.clause_of(hit) == tokens[last].clause]
+    near.sort(key=lambda hit: (meant(hit) != OTHER, "wanted" in hit.tags and not _counts_after(sentence, near, hit, first)))
+    weak = all("wanted" in hit.tags for hit in near)
+    choices = [*later, *near, *earlier] if IS_HAN.search(sentence.text) or weak else [*near, *later, *earlier]
+    if not choices:
+        return None
+    chosen = choices[0]
+    used.add(chosen)
+    name = meant(chosen) or OTHER
+    # "Quote 200 bolts for 5 March" may mean either the quote or the bolts.
+    if name == "respond_by" and chosen.start < token.start and _counts(tokens[sentence.index_from(chosen.end) : first]):
+        return name, HINT
+    labelled = chosen in near and any(hit.start <= chosen.start < hit.end and name in hit.tags and "other_date" not in hit.tags for hit in sentence.labels)
+    return name, LOOSE_LABEL if labelled else CUE
+
+
+def _counts(tokens: list[Token]) -> bool:
+    return any(token.kind is Kind.NUMBER and token.measure != "period" and at(tokens, i + 1).kind is Kind.WORD for i, token in enumerate(tokens))
+
+
+def _counts_after(sentence: Sentence, cues: list[Hit], wanted: Hit, index: int) -> bool:
+    """In "quote 200 bolts needed by Friday" it is the bolts that are needed; in "quote needed by Friday", the quote."""
+    others = [hit.end for hit in cues if hit.start < wanted.start]
+    return bool(others) and _counts(sentence.tokens[sentence.index_from(max(others)) : index])
+
+
+def meaning(sentence: Sentence, first: int, last: int, schema: Schema, used: set[Hit]) -> tuple[str, int] | None:
+    """The field that the words from token `first` to token `last` date, and how firmly."""
+    found = _by_label(sentence, first, last, schema) or _by_cue(sentence, first, last, schema, used)
+    if not found and sentence.heading and (name := concept(sentence.heading.tags, schema, "date")):
+        return name, CUE
+    return found
+
+
+def find(sentence: Sentence, schema: Schema) -> list[Fact]:
+    tokens, today = sentence.tokens, sentence.source.style.today
+    periods = set()
+    for hit, index, plain in announced(sentence):
+        if concept(hit.tags, schema, "date") not in (None, OTHER) and not dates.short(at(tokens, index), sentence.source.style):
+            periods |= {index} if plain and at(tokens, index).measure == "period" else set()
+    facts: list[Fact] = []
+    used: set[Hit] = set()
+    for index, token in enumerate(tokens):
+        if token.kind is not Kind.DATE and index not in periods:
+            continue
+        due = any("deadline" in at(tokens, i).tags for i in (index - 2, index - 1, index + 1))
+        found = meaning(sentence, index, index, schema, used)
+        if not found:
+            continue
+        name, strength = found
+        if name in _AHEAD and today and token.days and max(token.days) < today and strength < LABEL:
+            name = OTHER
+        if token.form == "relative" and strength < LABEL and not due and (name != "eta" or token.days == (today,)):
+            strength = HINT
+        facts.append(Fact(name, "date", token.span, sentence, strength, day_key(token), is_old(sentence, index)))
+    for fact in facts:
+        news = [hit.start for hit in sentence.roles if "delay" in hit.tags and hit.start > fact.span.start]
+        fact.old |= any(news and other.name == fact.name and other.span.start > news[0] and not other.old for other in facts)
+    return facts
+
+
+def in_columns(scan: Scan, schema: Schema) -> Iterator[Fact]:
+    """A delivery date that every row of an item table shares."""
+    for grid in scan.grids if "delivery_date" in schema.fields else ():
+        for column in grid.named("delivery_date"):
+            cells = {grid.text(row[column]): row[column] for row in reversed(grid.rows) if grid.text(row[column])}
+            for cell in list(cells.values())[:20]:
+                sentence = scan.cell(grid.source, cell)
+                for token in sentence.tokens:
+                    if token.kind is Kind.DATE:
+                        strength = CUE if len(cells) == 1 else HINT
+                        yield Fact("delivery_date", "date", token.span, sentence, strength, day_key(token))

@@ -1,0 +1,38 @@
+"""A line of a request or an invoice, as the scanner sees it."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from rules.document import Span
+from rules.mentions.sentences import Sentence
+from rules.mentions.tokens import Token
+
+
+@dataclass(eq=False)
+class Line:
+    region: Span
+    sentence: Sentence  # For a table row, one of its cells.
+    quantity: Token | None = None
+    values: dict[str, Span] = field(default_factory=dict)  # Every other field of the item.
+    position: str = ""  # The sender's own number for the line.
+    role: str = ""  # Why it is not requested: cancelled, past and so on.
+    doubts: list[str] = field(default_factory=list)
+    row: bool = False
+    shared: bool = False  # One of several price breaks, which share their words.
+
+    @property
+    def named(self) -> bool:
+        return "product" in self.values or "part_number" in self.values
+
+
+class Change(NamedTuple):
+    """A quantity that the mail itself revises. The words may not show both ends."""
+
+    new: Token | None
+    old: Token | None
+    span: Span
+
+
+class Concern(NamedTuple):
+    code: str
+    span: Span

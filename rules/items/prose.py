@@ -1,0 +1,294 @@
+"""Lines from sentences, lists and labelled blocks."""
+
+from rules.document import Span, Zone
+from rules.facts.fact import announced, rest_of_field
+from rules.items.describe import code_in, colors_in, describe, name_in
+from rules.items.line import Line
+from rules.items.quantities import CONTEXT_ROLES, PERHAPS, PLACED, SURE, is_pack
+from rules.mentions.sentences import Sentence
+from rules.mentions.tokens import Kind, Token, at, is_content, spanning
+from rules.text import IS_HAN
+
+_BLOCK_FIELDS = ("part_number", "product", "quantity", "colors", "target_price")
+
+
+def lead_in(sentence: Sentence) -> Sentence | None:
+    """The sentence that introduces the list which this one is in."""
+    above = sentence.previous
+    for _ in range(200):
+        if above is None or above.voice != sentence.voice:
+            return None
+        if above.text.endswith(":") or not above.listed:
+            return above
+        if above.previous and above.previous.block != above.block and not above.previous.listed:
+            return above.previous
+        above = above.previous
+    return None
+
+
+def role_of_lead_in(above: Sentence | None) -> str:
+    """ "Last year's order, for reference:" speaks for the whole list below it."""
+    if above is None or not (above.text.endswith(":") or above.listed):
+        return ""
+    hits = [hit for hit in above.roles if hit.tags.intersection(("request", "add", *CONTEXT_ROLES[:3], "stock"))]
+    if not hits or (any("request" in hit.tags for hit in hits) and not above.listed and hits[0].tags & {"request"}):
+        return ""
+    return next((role for role in CONTEXT_ROLES if role in hits[-1].tags), "")
+
+
+def _counts(sentence: Sentence) -> list[Token]:
+    """The numbers of a sentence that count its items."""
+    tokens = sentence.tokens
+    free = [token for token in tokens if token.kind is Kind.NUMBER and token.strength and not token.role]
+    chosen = [token for token in free if token.strength >= PLACED]
+    sure = [token for token in chosen if token.strength == SURE]
+
+    def joined(token: Token) -> bool:
+        index = sentence.index_at(token.start)
+        return any("and" in at(tokens, index - step).tags for step in (1, 2))
+
+    if sentence.listed:
+        if sure:
+            chosen = [token for token in chosen if token.strength == SURE or joined(token) and not token.measure]
+        elif len(chosen) > 1:
+            # "Wheat flour, 25 kg - 40": of a measure and a bare count, the count is the quantity.
+            chosen = [token for token in chosen if not token.measure] or chosen
+        elif not chosen and len(measures := [token for token in free if token.measure]) == 1:
+            last = all(token.kind in (Kind.MARK, Kind.GAP) for token in tokens[sentence.index_from(measures[0].end) :])
+            chosen = measures if last and measures[0].unit != "g" and (measures[0].unit in ("t", "m2", "m3") or (measures[0].value or 0) > 50) else []
+    elif chosen:
+        # "200 bolts, 300 nuts and 50 washers": the last "and" shows that the commas divide items.
+        closing = max((token.start for token in chosen if joined(token)), default=0)
+        chosen += [
+            token
+            for token in free
+            if token.strength == PERHAPS and chosen[0].start < token.start < closing and at(tokens, sentence.index_at(token.start) - 1).text == ","
+        ]  # fmt: skip
+        chosen.sort(key=lambda token: token.start)
+    depth, outside = 0, set[Token]()
+    for token in tokens:
+        depth = max(depth + (token.text == "(") - (token.text == ")"), 0)
+        if not depth:
+            outside.add(token)
+    if any(token in outside for token in chosen):
+        for token in chosen:
+            index = sentence.index_at(token.start)
+            if token not in outside or at(tokens, index - 1).text in ("=", "soit") or (token is not chosen[0] and "total" in sentence.role_tags and token.unit != chosen[0].unit):
+                token.role = "restated"
+    return [token for token in chosen if not token.role]
+
+
+def _groups(sentence: Sentence, counts: list[Token]) -> list[list[Token]]:
+    groups: list[list[Token]] = []
+    for token in counts:
+        between = sentence.within(groups[-1][-1].end, token.start) if groups else []
+        if groups and token.form == groups[-1][-1].form == "break" and not any(map(is_content, between)):
+            groups[-1].append(token)
+        else:
+            groups.append([token])
+    return groups
+
+
+def _after(sentence: Sentence, count: Token, stop: int) -> list[Token]:
+    """The name that follows a count. In "2,000 bottles, 500 ml" the unit is the thing itself."""
+    tokens = sentence.tokens
+    index = sentence.index_at(count.start) + 1
+    name = name_in(sentence, tokens[index:stop])
+    if count.measure == "pack" and not count.pack_size and not IS_HAN.search(sentence.written(count)):
+        following = at(tokens, index)
+        if (name and ("material" in name[0].tags and "of" in following.tags and following.text != "of" or name[0].kind is not Kind.WORD and "of" not in following.tags and name[0].role == "dimension")) or (following.text == "," and name):
+            return [Token(Kind.WORD, count.part, count.unit_start, count.end, count.unit or ""), *name]
+    return name
+
+
+def _before(sentence: Sentence, start: int, count: Token) -> list[Token]:
+    tokens = sentence.tokens[start : sentence.index_at(count.start)]
+    if not sentence.listed:
+        asks = [hit.end for hit in sentence.roles if hit.tags & {"request", "add"} and tokens and tokens[0].start <= hit.start < count.start]
+        for end in reversed(asks):
+            if name := name_in(sentence, [token for token in tokens if token.start >= end]):
+                return name
+        tokens = [token for token in tokens if token.clause >= count.clause - 1] if not asks else [token for token in tokens if token.start < asks[-1] and token.clause == count.clause]
+    return name_in(sentence, tokens)
+
+
+def _leads(sentence: Sentence, group: list[Token], stop: int) -> bool:
+    """Whether the count comes before the name of its item."""
+    tokens = sentence.tokens
+    first, index = sentence.index_at(group[0].start), sentence.index_at(group[-1].start)
+    after = at(tokens, index + 1 + (at(tokens, index + 1).text == "." and bool(group[-1].measure)))
+    if not _after(sentence, group[-1], stop):
+        return False
+    before = _before(sentence, 0, group[0])
+    if not any(token.kind is Kind.WORD and is_content(token) and not any(hit.start <= token.start < hit.end for hit in sentence.labels) for token in before):
+        return True
+    direct = is_content(after) or after.tags & {"of", "times"} or after.role in ("dimension", "pack") or "article" in after.tags
+    if sentence.listed:
+        introduced = at(tokens, first - 1).text == ":" or "filler" in at(tokens, first - 1).tags and "times" not in at(tokens, first - 1).tags or "request" in sentence.role_tags and not sentence.bullet
+        return bool(direct and introduced and not is_pack(after) and len([token for token in _after(sentence, group[-1], stop) if is_content(token) and not token.tags]) > 0)
+    return bool(direct) or "filler" in after.tags and "stop" not in after.tags
+
+
+def _position(sentence: Sentence) -> str:
+    return next((str(token.value) for token in sentence.tokens[:4] if token.role == "position"), "")
+
+
+def _sentence_lines(sentence: Sentence) -> list[Line]:
+    tokens, groups = sentence.tokens, _groups(sentence, _counts(sentence))
+    if not groups:
+        return []
+    firsts = [sentence.index_at(group[0].start) for group in groups]
+    ends = [sentence.index_at(group[-1].start) + 1 for group in groups]
+    leads = _leads(sentence, groups[0], [*firsts, len(tokens)][1])
+    lines: list[Line] = []
+    for place, group in enumerate(groups):
+        stop = [*firsts, len(tokens)][place + 1]
+        if leads:
+            start = firsts[place] if place else 0
+            name = _after(sentence, group[-1], stop)
+        else:
+            start = ends[place - 1] if place else 0
+            stop = ends[place] if place + 1 < len(groups) else stop
+            name = _before(sentence, start, group[0])
+        region = tokens[start:stop]
+        values = describe(sentence, name, [token for token in region if token not in group])
+        doubts = []
+        if place and "part_number" not in values and (not name or all(len(token.text) < 4 or token.tags for token in name)):
+            # "100 in black and 50 in white", "S 20, M 40": more of the thing named before.
+            values = {**lines[-1].values, **{key: span for key, span in values.items() if key == "colors"}}
+            doubts = [] if "breaks" in sentence.role_tags or "colors" in values and not name else ["unclear_line"]
+            lines[-1].doubts += doubts
+        elif len(groups) > 1 and sentence.bullet and not leads:
+            doubts = ["unclear_line"]
+        shared = len(group) > 1 or "breaks" in sentence.role_tags
+        lines += [Line(spanning(region), sentence, count, dict(values), _position(sentence), doubts=list(doubts), shared=shared) for count in group]
+    return lines
+
+
+def _labelled(sentence: Sentence) -> dict[str, Span]:
+    """The fields of an item that this line of a form gives."""
+    values: dict[str, Span] = {}
+    for hit, index, plain in announced(sentence):
+        value = rest_of_field(sentence, index) if plain else []
+        opens = hit is sentence.heading or all(not is_content(token) or token.role == "position" for token in sentence.within(sentence.start, hit.start)) or values
+        names = [name for name in _BLOCK_FIELDS if name in hit.tags]
+        if not (value and names and opens) or "reference" in hit.tags and not sentence.bullet and sentence.previous is not None and not _is_form(sentence.previous):
+            continue
+        coded = len(value) <= 3 and any(token.kind is Kind.CODE or token.kind is Kind.NUMBER and len(token.text) > 3 for token in value[:2]) and not any(is_content(token) and token.kind is Kind.WORD and len(token.text) > 3 for token in value)
+        name = names[0] if names[0] != "part_number" or coded else "product"
+        if name == "target_price":
+            value = [token for token in value if token.kind in (Kind.AMOUNT, Kind.NUMBER)][:1]
+        if value and not (name == "product" and all(token.kind is Kind.NUMBER for token in value)):
+            values.setdefault(name, spanning(value))
+    return values
+
+
+def _is_form(sentence: Sentence) -> bool:
+    return any(plain and hit.tags.intersection(_BLOCK_FIELDS) and "reference" not in hit.tags for hit, _, plain in announced(sentence))
+
+
+def _blocks(sentences: list[Sentence], lines: dict[Sentence, list[Line]]) -> list[Line]:
+    """Joins "Part: X", "Description: Y" and "Quantity: 200" on lines of their own. A repeated label starts a new item."""
+    done: list[Line] = []
+    values: dict[str, Span] = {}
+    members: list[Sentence] = []
+
+    def close() -> None:
+        counted = [line for member in members for line in lines[member] if "quantity" in _labelled(member) or not line.named]
+        title = members[0].previous if members else None
+        named = {name: span for name, span in values.items() if name != "quantity"}
+        if counted and "product" not in named and title and title.listed and title.block == members[0].block and not lines.get(title) and not any(plain for _, _, plain in announced(title) if not _position(title)):
+            name = name_in(title, title.tokens)
+            named = {**describe(title, name, title.tokens), **named}
+            members.insert(0, title)
+        if not members:
+            return
+        region = Span(members[0].span.part, members[0].start, members[-1].end)
+        if counted:
+            for line in counted:
+                line.values, line.region, line.shared = {**line.values, **named} if len(members) == 1 else {**named, **{k: v for k, v in line.values.items() if k == "colors"}}, region, len(counted) > 1
+                line.position = line.position or _position(members[0])
+        elif {"product", "part_number"} & set(named) and not any(lines[member] for member in members):
+            done.append(Line(region, members[0], None, named))
+
+    idle = 0
+    for sentence in sentences:
+        found = _labelled(sentence) if sentence.alone or sentence.bullet else {}
+        idle = 0 if found else idle + 1
+        moved = members and (sentence.source is not members[0].source or sentence.voice != members[0].voice)
+        if moved or idle > 8 or (found and set(found) & set(values)) or (_position(sentence) and "quantity" in values):
+            close()
+            values, members = {}, []
+        if found:
+            values |= found
+            members.append(sentence)
+    close()
+    return done
+
+
+def _is_asked(sentence: Sentence, lines: list[Line], above: Sentence | None) -> bool:
+    """A count in running text is an item only where its sentence asks for something."""
+    counts = [line.quantity for line in lines if line.quantity]
+    labelled = any("quantity" in hit.tags for hit, _, _ in announced(sentence))
+    if Zone.SIGNATURE in sentence.zones:
+        return "add" in sentence.role_tags and all(count.strength == SURE for count in counts)
+    if sentence.role_tags & {"request", "add", "change", "breaks"} or labelled:
+        return True
+    if not sentence.listed:
+        return above is not None and above is sentence.previous and above.text.endswith(":")
+    if any(plain and sentence.index_at(hit.start) <= 1 and hit.tags & {"destination", "other_number", "delivery_date", "payment_terms", "other_place", "addressee"} and "product" not in hit.tags for hit, _, plain in announced(sentence)):
+        return False
+    follows = sentence.previous is not None and any(token.strength >= PLACED for token in sentence.previous.tokens)
+    return sentence.bullet or any(count.strength == SURE for count in counts) or follows or (above is not None and bool(above.text.endswith(":") or "request" in above.role_tags))
+
+
+def read_lines(sentences: list[Sentence]) -> list[Line]:
+    """All lines, with those that lack a quantity or a name. Numbers must have been weighed."""
+    found: dict[Sentence, list[Line]] = {}
+    leads: dict[Sentence, Sentence | None] = {}
+    for sentence in sentences:
+        lines = _sentence_lines(sentence)
+        if lines or sentence.bullet:
+            previous = sentence.previous
+            above = leads[sentence] = leads[previous] if previous in leads and previous and previous.listed and not previous.text.endswith(":") else lead_in(sentence)
+            if lines and not _is_asked(sentence, lines, above):
+                lines = []
+            role = "cancelled" if _is_cancelled(sentence) else role_of_lead_in(above) if sentence.listed and "request" not in sentence.role_tags else ""
+            if not lines and sentence.bullet and Zone.SIGNATURE not in sentence.zones and not _labelled(sentence):
+                values = describe(sentence, name_in(sentence, sentence.tokens), sentence.tokens)
+                lines = [Line(sentence.span, sentence, None, values, _position(sentence))] if values else []
+            for line in lines:
+                line.role = role
+        found[sentence] = lines
+    unfinished = _blocks(sentences, found)
+    return sorted([*unfinished, *(line for lines in found.values() for line in lines)], key=lambda line: (line.region.part, line.region.start))
+
+
+def _is_cancelled(sentence: Sentence) -> bool:
+    struck = [token for token in sentence.tokens if is_content(token) and Zone.STRUCK in sentence.source.part.zones_at(token.start)]
+    return sentence.listed and ("cancelled" in sentence.role_tags or len(struck) * 2 > sum(map(is_content, sentence.tokens)))
+
+
+def subject_of(sentence: Sentence) -> dict[str, Span]:
+    """What a sentence with no quantity asks about: "Please quote the CP-08 canvas pouch"."""
+    tokens = sentence.tokens
+    code = code_in(sentence, tokens)
+    for hit in reversed(sentence.roles):
+        name = name_in(sentence, tokens[sentence.index_from(hit.end) :]) if "request" in hit.tags else []
+        if name and (code is None or code in name or code.clause <= name[-1].clause + 1 and code.start > name[0].start):
+            return describe(sentence, name, tokens)
+    if code is None:
+        return {}
+    first = last = tokens.index(code)
+    while is_content(at(tokens, last + 1)) and last - first < 8:
+        last += 1
+    if first == last:
+        while is_content(at(tokens, first - 1)) and last - first < 3 or at(tokens, first - 1).text == "(":
+            first -= 1
+    return describe(sentence, tokens[first : last + 1], tokens)
+
+
+def color_of(sentence: Sentence) -> Span | None:
+    labelled = any("colors" in hit.tags for hit in sentence.labels)
+    colors = colors_in(sentence, sentence.tokens) if labelled else []
+    return spanning(colors) if colors else None

@@ -1,0 +1,104 @@
+"""Quantities that a mail changes, and lines that it cancels, within itself or against the mail that it quotes."""
+
+from rules.document import Zone
+from rules.items.line import Change, Concern, Line
+from rules.items.links import Links
+from rules.items.quantities import PERHAPS, SURE
+from rules.mentions.scan import Scan
+from rules.mentions.sentences import Sentence
+from rules.mentions.tokens import Kind, Token, at, is_content
+
+
+def _new_counts(sentence: Sentence, olds: list[Token]) -> list[Token]:
+    cues = [hit for hit in sentence.roles if "change" in hit.tags]
+    free = [token for token in sentence.tokens if token.kind is Kind.NUMBER and not token.role and token.strength >= PERHAPS]
+    if olds:
+        return [min(free, key=lambda token: abs(token.start - old.start)) for old in olds if free]
+    kept = "unchanged" in sentence.role_tags
+    return [
+        token
+        for token in free
+        if any(0 <= token.start - hit.end < 70 or (sentence.clause_of(hit) == token.clause and not kept) for hit in cues)
+        and (token.strength == SURE or token.measure or not is_content(at(sentence.tokens, sentence.index_at(token.start) + 1)) or token.strength > PERHAPS)
+    ]
+
+
+def _target(scan: Scan, sentence: Sentence, new: Token, old: Token | None, lines: list[Line]) -> Line | None:
+    """The line that a change is about."""
+    others = [line for line in lines if line.quantity is not new and not line.role and line.named]
+    if old and (same := [line for line in others if line.quantity and line.quantity.values == old.values]):
+        if len(same) == 1:
+            return same[0]
+        others = same
+    links = Links(scan, others)
+    near = [token for token in sentence.tokens if abs(token.clause - new.clause) <= 1]
+    before = sentence.previous.tokens if sentence.previous and sentence.previous.block == sentence.block else []
+    own = next((line for line in lines if line.quantity is new), None)
+    found = links.about(near) or links.about(sentence.tokens) or ([] if own and own.named else links.about(before))
+    if found:
+        return found[0] if len(found) == 1 else None
+    if own and own.named and (old or "add" in sentence.role_tags or "part_number" in own.values):
+        return None
+    return others[0] if len(others) == 1 else None
+
+
+def apply_changes(scan: Scan, lines: list[Line], history: list[Line]) -> tuple[list[Change], list[Concern]]:
+    """Rewrites the lines as the sender last wanted them. Lines of quoted history that a change refers to join them."""
+    changes, concerns = list[Change](), list[Concern]()
+    for sentence in scan.current:
+        if Zone.SIGNATURE in sentence.zones and "add" not in sentence.role_tags or not sentence.tokens:
+            continue
+        olds = [token for token in sentence.tokens if token.role == "old" and token.strength]
+        if not (olds or sentence.role_tags & {"change", "scaled", "cancelled"}):
+            continue
+        if "scaled" in sentence.role_tags:
+            changes.append(Change(None, None, sentence.span))
+        news = _new_counts(sentence, olds)
+        for place, new in enumerate(news):
+            old = olds[place] if olds else None
+            target = _target(scan, sentence, new, old, lines) or _target(scan, sentence, new, old, history)
+            own = next((line for line in lines if line.quantity is new), None)
+            if target and target.quantity and target.quantity.values == new.values and not old:
+                new.role = "restated"
+            elif target:
+                old = target.quantity if target.quantity and target.quantity.values != new.values else old
+                new.unit = new.unit or (old.unit if old else None)
+                target.quantity = new
+                if old:
+                    old.role = "old"
+                if target in history:
+                    lines += [line for line in history if line is target or not Links(scan, [x for x in lines if x is not own]).alike(line)]
+                    history.clear()
+            elif own is None:
+                lines.append(Line(sentence.span, sentence, new))
+            if target and own:
+                lines.remove(own)
+            if new.role != "restated":
+                changes.append(Change(new, old, sentence.span))
+        if olds and not news and not sentence.listed:
+            stale = [line for line in lines if line.quantity and line.quantity.values == olds[0].values]
+            if stale or not any(change.old and change.old.values == olds[0].values for change in changes) and olds[0].strength == SURE:
+                changes.append(Change(None, olds[0], sentence.span))
+        if "cancelled" in sentence.role_tags and not sentence.listed and not news:
+            concerns += _cancel(scan, sentence, lines, history)
+    return changes, concerns
+
+
+def _cancel(scan: Scan, sentence: Sentence, lines: list[Line], history: list[Line]) -> list[Concern]:
+    hit = next(hit for hit in sentence.roles if "cancelled" in hit.tags)
+    words = [token for token in sentence.tokens if token.clause == sentence.clause_of(hit)]
+    found = Links(scan, [line for line in [*lines, *history] if line.sentence is not sentence and not line.role]).about(words)
+    if len(found) == 1:
+        found[0].role = "cancelled"
+    return [Concern("line_cancelled", sentence.span)] if found or any(token.role == "position" for token in words) else []
+
+
+def compare(scan: Scan, lines: list[Line], earlier: list[Line]) -> list[Change]:
+    """The same thing with another quantity: a revision even where no word says so."""
+    links, changes = Links(scan, earlier), list[Change]()
+    for line in lines:
+        alike = [other for other in links.alike(line) if other.quantity] if line.named else earlier if len(earlier) == 1 else []
+        if line.quantity and alike and alike[0].quantity and all(other.quantity and other.quantity.values != line.quantity.values for other in alike):
+            alike[0].quantity.role = "old"
+            changes.append(Change(line.quantity, alike[0].quantity, scan.quote(line.quantity.span)))
+    return changes

@@ -1,0 +1,64 @@
+"""How one mail writes numbers and dates, judged from the evidence in it."""
+
+import re
+from dataclasses import dataclass, field
+from datetime import date
+from functools import cached_property
+
+from config.wordlists import languages
+from rules.mentions.lexicon import terms
+from rules.mentions.phrases import Phrases
+
+_POINT = re.compile(r"(?<![\w.,])(?:\d{1,3}(?:,\d{3})+\.\d+|\d{1,3}(?:,\d{3}){2,}|\d{1,9}\.\d\d)(?![.,/-]?\d|\.\s)")
+_COMMA = re.compile(r"(?<![\w.,])(?:\d{1,3}(?:\.\d{3})+,\d+|\d{1,9},\d{1,2})(?![.,]?\d)")
+_DATE = re.compile(r"(?<![\w/.-])(\d{1,2})([/-])(\d{1,2})\2(?:20)?\d\d(?![\w/-])")
+_BRITISH = re.compile(r"£|\bgbp\b|\+44|\b[a-z]{1,2}\d[a-z\d]? \d[abd-hjlnp-uw-z]{2}\b")
+_AMERICAN = re.compile(r", (?:a[klrz]|c[aot]|fl|ga|i[adln]|k[sy]|m[adinost]|n[cdehjmvy]|o[hkr]|pa|sc|t[nx]|ut|va|w[aivy]) \d{5}\b")
+_DOLLARS = re.compile(r"\b(usd|aud|cad|nzd|hkd|sgd|mxn|clp|cop|ars)\b")
+
+
+def _only(first: str, first_seen: object, second: str, second_seen: object) -> str | None:
+    return None if bool(first_seen) == bool(second_seen) else first if first_seen else second
+
+
+@dataclass
+class Style:
+    languages: tuple[str, ...]
+    today: date | None = None
+    texts: list[str] = field(default_factory=list)  # Folded text that the sender typed.
+    usual_order: str | None = None
+
+    @cached_property
+    def terms(self) -> Phrases:
+        return terms(tuple(sorted(self.languages)))
+
+    @cached_property
+    def usual_mark(self) -> str:
+        return languages()[self.languages[0]].decimal_mark
+
+    @cached_property
+    def shown_mark(self) -> str | None:
+        """The decimal mark that other numbers of the mail prove."""
+        return _only(".", any(map(_POINT.search, self.texts)), ",", any(map(_COMMA.search, self.texts)))
+
+    @cached_property
+    def date_order(self) -> str | None:
+        pairs = [(int(found[1]), int(found[3])) for text in self.texts for found in _DATE.finditer(text)]
+        today = (self.today.day, self.today.month) if self.today else None
+        day_first = any(a > 12 >= b or (a != b and (a, b) == today) for a, b in pairs)
+        month_first = any(b > 12 >= a or (a != b and (b, a) == today) for a, b in pairs)
+        if day_first or month_first:
+            return _only("dmy", day_first, "mdy", month_first)
+        region = _only("dmy", any(map(_BRITISH.search, self.texts)), "mdy", any(map(_AMERICAN.search, self.texts)))
+        return languages()[self.languages[0]].date_order or region or self.usual_order
+
+    def currency(self, sign: str) -> str:
+        """The code that $ or ¥ stands for, where the mail shows it. Otherwise the sign itself."""
+        return self._signs.get(sign, sign) if sign in "$¥" else sign
+
+    @cached_property
+    def _signs(self) -> dict[str, str]:
+        codes = {code.upper() for text in self.texts for code in _DOLLARS.findall(text)}
+        if not codes and any(map(_AMERICAN.search, self.texts)):
+            codes = {"USD"}
+        return ({"$": codes.pop()} if len(codes) == 1 else {}) | ({"¥": "CNY"} if "zh" in self.languages else {})
