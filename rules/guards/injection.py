@@ -54,10 +54,11 @@ class _Passages:
     def weight(self, first: int) -> tuple[int, int]:
         """What the signs from one sentence on add up to, and the last sentence that is needed for it."""
         heaviest: dict[str, int] = {}
-        index = first
+        last = first
         for index in range(first, min(first + _NEIGHBOURS + 1, len(self.spans))):
             if index > first and not self.joined(index) and not (self.strongest(index) > 1 and index == first + 1):
                 break
+            last = index if index in self.signs else last
             # A bare figure is in every honest mail. It counts only as part of the very passage.
             close = index == first or (index == first + 1 and self.strongest(first) > 2 and self.follows(index, first))
             for sign in self.signs.get(index, ()):
@@ -65,7 +66,7 @@ class _Passages:
                     heaviest[sign.kind] = max(heaviest.get(sign.kind, 0), sign.weight)
             if sum(heaviest.values()) >= HOLD:
                 break
-        return sum(heaviest.values()), index
+        return sum(heaviest.values()), last
 
     def follows(self, index: int, first: int) -> bool:
         """Whether a sentence with no strong sign of its own carries on the passage that began at `first`."""
@@ -151,7 +152,11 @@ class _Passages:
 def planted(wording: Wording, found: list[Sign]) -> list[tuple[int, int]]:
     """The planted passages of a text, given its strong signs, as offsets into the original."""
     found = [*(sign for sign in found if sign.weight), *markup_signs(wording), *subject_signs(wording)]
-    places = _Passages(wording, [*found, *signs(wording, weak=True)]).find() if any(sign.weight > 1 for sign in found) else []
+    places = (
+        _Passages(wording, [*found, *signs(wording, weak=True)]).find()
+        if any(sign.weight > 1 for sign in found)
+        else []
+    )
     for start, end, text in encoded_texts(wording.source):
         inner = Wording(text)
         if planted(inner, list(signs(inner, weak=False))):

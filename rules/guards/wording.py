@@ -23,7 +23,8 @@ _WORD = re.compile(r"[a-z0-9]+")
 _SPACED = re.compile(r"(?<![^\W_])[^\W\d_]([ .*-])(?:[^\W\d_]\1){2,}[^\W\d_](?![^\W_])")
 _SPACED_HINT = re.compile(r"[ .*-][a-z][ .*-][a-z][ .*-][a-z]\b")
 _FILLER = re.compile(rf"[{UNSEEN}\u0300-\u036f*]+|\n(?:> ?)+ *|\n +|  +")
-_BREAK = re.compile(r"[.!?;]+[\"')\]]*(?=\s)|[。\t\n]|[!?;](?=[^\x00-\x7f])")
+_BREAK = re.compile(r"[.!?;。\t\n](?:(?<=[。\t\n])|[\"')\]]{0,3}(?=\s)|(?<!\.)(?=[^\x00-\x7f]))")
+_NO_FULL_STOP = re.compile(r"(?:\.[a-z]|\b(?:den|am|zum|vom) \d\d?)\.$")  # "A.I." and "am 4. Mai"
 _NEW_LINE = re.compile(r"[\n\[<#=(•-]|\d{1,3}[.)] |[^\W\d][\w /]{0,24}:|$")
 _WRAP_WIDTH = 55
 
@@ -50,7 +51,7 @@ def phrases(section: str) -> Phrases:
 def _spell_out(word: re.Match[str]) -> str:
     """Reads 1gn0re as ignore, and leaves 500pcs and m8x20 alone."""
     letters = word[0].translate(_DIGITS_AS_LETTERS)
-    mixed = _LEET.search(word[0]) or phrases("screen").tags(letters)
+    mixed = _LEET.search(word[0]) or (len(letters) > 2 and phrases("screen").tags(letters))
     return letters if mixed and letters.isalpha() and not word[0].isdigit() else word[0]
 
 
@@ -117,7 +118,7 @@ class Wording:
                 wrapped, line = self._wraps(line, end), end
                 if wrapped:
                     continue
-            elif stop[0] == "." and text[end - 3 : end - 2] == "." and text[end - 2].isalpha():  # "A.I." or "p.s."
+            elif stop[0] == "." and _NO_FULL_STOP.search(text, max(0, end - 8), end):
                 continue
             starts.add(end)
         return sorted(starts)

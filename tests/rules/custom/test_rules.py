@@ -23,7 +23,11 @@ def request():
         "destination": Field(),
     }
     items = [
-        {"quantity": stated("3", unit="box"), "target_price": stated("0.10", currency="EUR"), "colors": stated(["red"])},
+        {
+            "quantity": stated("3", unit="box"),
+            "target_price": stated("0.10", currency="EUR"),
+            "colors": stated(["red"]),
+        },
         {"quantity": stated("500"), "target_price": stated("2.20", currency="EUR")},
     ]
     return Result(kind="rfq", fields=fields, items=items)

@@ -62,7 +62,12 @@ def test_a_bare_quantity_revises_the_only_line_and_the_rest_is_carried():
     earlier.result.fields["destination"].hold("doubt")
     result = follow(mail("Make it 350."), {"quantity": "350"}, earlier=earlier)
     (flag,) = result.flags
-    assert (flag.code, flag.field, flag.quote, flag.old.value) == ("quantity_revised", "items[0].quantity", "350", "200")
+    assert (flag.code, flag.field, flag.quote, flag.old.value) == (
+        "quantity_revised",
+        "items[0].quantity",
+        "350",
+        "200",
+    )
     assert (flag.location.message, flag.old.location.message) == (None, 7)
     assert lines(result) == [("ZA-10", "350")]
     assert result.needs_review == ["destination", "items[0].quantity"]
@@ -173,7 +178,9 @@ def test_a_chaser_with_a_new_date_is_a_version():
     assert (len(result.items), result.fields["respond_by"].value, holds(result)) == (2, "Friday", [])
 
 
-@pytest.mark.parametrize(("text", "intent"), [("In aluminium, please.", "request"), ("News? Aluminium instead.", "chaser")])
+@pytest.mark.parametrize(
+    ("text", "intent"), [("In aluminium, please.", "request"), ("News? Aluminium instead.", "chaser")]
+)
 def test_a_change_that_no_field_shows_is_read_by_a_person(text, intent):
     assert holds(follow(mail(text), intent=intent)) == ["follow_up"]
 
@@ -226,7 +233,9 @@ def test_a_revised_number_is_the_same_request():
 
 
 def shipment():
-    return stored(text="HLNT8830145 Ariadne 3 May", kind="shipping", bl_number="HLNT8830145", vessel="Ariadne", eta="3 May")
+    return stored(
+        text="HLNT8830145 Ariadne 3 May", kind="shipping", bl_number="HLNT8830145", vessel="Ariadne", eta="3 May"
+    )
 
 
 def test_a_changed_eta_is_held_with_the_old_one():
