@@ -1,5 +1,6 @@
 """Collects what a digest tells. Each section shows its most urgent entries and counts the rest."""
 
+from contextlib import suppress
 from datetime import date, datetime, timedelta
 
 from sqlalchemy.orm import Session
@@ -8,7 +9,10 @@ from agent.digest import alerts, evidence
 from agent.digest.content import Content, Entry, Point, Section, Tone, Words, day, plural, time
 from agent.erp import view
 from agent.service.desk import Desk
+from config.errors import QuoteproofError
+from config.schema import FieldSpec
 from rules.record import Route
+from rules.values import typed
 from storage import digests, listing, records
 from storage.models.records import Record, State
 
@@ -66,8 +70,9 @@ class _Period:
         return Section("Quotes due soon", summary, entries, len(rows), f"{self.url}/", "Open")
 
     def slipped(self) -> Section:
+        spec = self.desk.schemas["shipping"].spec("eta")
         chains = digests.shipments(self.session, self.since)
-        slips = [(record, slip) for record, earlier in chains if (slip := _slip(record, earlier))]
+        slips = [(record, slip) for record, earlier in chains if (slip := _slip(record, earlier, spec))]
         slips.sort(key=lambda pair: pair[0].eta or date.max)
         entries = [self._entry(record, slip) for record, slip in slips[:OTHERS]]
         summary = f"{plural(len(slips), 'ETA')} slipped"
@@ -108,13 +113,19 @@ class _Period:
         return f"Quote due {day(due)}", "warn" if days <= self.desk.settings.digest.due_days else "plain"
 
 
-def _slip(record: Record, earlier: list[Record]) -> Point | None:
+def _slip(record: Record, earlier: list[Record], spec: FieldSpec) -> Point | None:
     """Against the ETA that readers last knew, or else the one that the notice itself corrects."""
     result = records.result(record)
     eta = result.fields["eta"]
     if not earlier:
         flag = next((flag for flag in result.flags if flag.field == "eta" and flag.old), None)
-        return evidence.of_flag(flag, eta) if flag else None
+        if not (flag and flag.old):
+            return None
+        with suppress(QuoteproofError):  # A change from a date that cannot be placed is still told.
+            was = typed(flag.old.value or "", spec, record.received_at.date()).normalized
+            if was and str(was) >= str(record.eta):
+                return None
+        return evidence.of_flag(flag, eta)
     before = earlier[0]
     if not (record.eta and before.eta and record.eta > before.eta):
         return None

@@ -91,10 +91,11 @@ def test_a_slip_is_told_once_against_the_eta_of_the_last_digest(database_url, tm
         assert "Arrives 1 day later. Was: Fri 5 Mar" in told(desk)
 
 
-def test_a_first_notice_that_corrects_its_own_eta_is_a_slip(desk):
-    change = Flag(code="eta_changed", message="ETA changed.", field="eta", old=Evidence(value="1 March"), holds=False)
+@pytest.mark.parametrize(("was", "slipped"), [("1 March 2027", True), ("03/02/27", True), ("9 March 2027", False)])
+def test_a_first_notice_that_puts_off_its_own_eta_is_a_slip(desk, was, slipped):
+    change = Flag(code="eta_changed", message="ETA changed.", field="eta", old=Evidence(value=was), holds=False)
     store(desk, shipment("2027-03-05", flags=[change]))
-    assert 'ETA changed. Was: 1 March Now: 2027-03-05 "ETA 2027-03-05"' in told(desk)
+    assert (f'ETA changed. Was: {was} Now: 2027-03-05 "ETA 2027-03-05"' in told(desk)) == slipped
 
 
 @pytest.mark.parametrize("eta", ["2027-03-01", "2027-02-20"])
