@@ -4,7 +4,7 @@ import sys
 import unicodedata
 
 from rich.console import Console
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
 from rules.reasons import explain
@@ -44,13 +44,16 @@ def show(result: Result, console: Console | None = None) -> None:
     what = result.kind + (f" ({result.intent.replace('_', ' ')})" if result.intent else "")
     route = plain(result.route, f"bold {_COLOURS[result.route]}")
     console.print(Text("  ").join([plain(result.source, "bold"), plain(what), route]))
+    flags = Table.grid(Column(no_wrap=True), Column(overflow="fold"))
     for flag in result.flags:
-        mark, style = ("!", "yellow") if flag.holds else ("i", "dim")
-        console.print(Text(f"  {mark} ", style) + plain(flag.message) + " " + plain(f"[{flag.code}]", "dim"))
+        mark = Text("  ! ", "yellow") if flag.holds else Text("  i ", "dim")
+        flags.add_row(mark, plain(flag.message) + " " + plain(f"[{flag.code}]", "dim"))
         if flag.old and flag.old.quote:
-            console.print(Text("      was: ", "dim") + _quoted(flag.old.quote))
+            flags.add_row("", Text.assemble(("was: ", "dim"), _quoted(flag.old.quote)))
         if flag.quote:
-            console.print(Text("      now: " if flag.old else "      ", "dim") + _quoted(flag.quote))
+            flags.add_row("", Text.assemble(("now: " if flag.old else "", "dim"), _quoted(flag.quote)))
+    if flags.rows:
+        console.print(flags)
 
     table = Table(box=None, header_style="dim", padding=(0, 0, 0, 2))
     table.add_column("Field", overflow="fold")

@@ -1,5 +1,6 @@
 """The steps as a LangGraph. It has no checkpointer: work state lives in the database."""
 
+import os
 from collections.abc import Callable
 from typing import Any, TypedDict, get_args, get_type_hints
 
@@ -25,6 +26,9 @@ def _on_job(step: Callable[[Job], str | None]) -> Callable[..., Any]:
 def build(steps: Steps) -> Graph:
     # An inherited LANGSMITH_TRACING would upload every mail.
     langsmith.configure(enabled=False)
+    # With tracing off, LangChain raises on every call while one of its older switches is set.
+    for name in ("LANGCHAIN_TRACING", "LANGCHAIN_HANDLER"):
+        os.environ.pop(name, None)
 
     graph = StateGraph(State)
     for name in ("parse", "screen", "classify", "read", "ask_model", "verify", "compare", "route"):

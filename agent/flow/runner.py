@@ -6,10 +6,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from agent.flow.job import Answers, Context, Job, Outcome
-from agent.flow.steps import Steps
+from agent.flow.steps import Steps, overruled
 from config.errors import QuoteproofError
 from config.settings import Settings
-from rules.classify import Verdict
 from rules.record import OTHER, Proposal, Result
 
 if TYPE_CHECKING:
@@ -61,7 +60,7 @@ class Flow:
             job.proposal, job.verdict, job.flags = proposal, seen, []
             if proposal.kind != seen.kind:
                 steps.hold_unless_kind(job, proposal.kind)
-                job.verdict = Verdict(proposal.kind, "", seen.hold)
+                job.verdict = overruled(proposal.kind, seen.hold)
             if proposal.kind != OTHER:
                 steps.verify(job)
             steps.route(job)

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 MODEL_PAUSE = 60.0
 BUDGET_PAUSE = 900.0
+_USUAL_INTENT = {"rfq": "request", "shipping": "notice"}
 
 
 class Steps:
@@ -49,10 +50,12 @@ class Steps:
         self._look_back(job)
         job.verdict = classify(job.analysis, job.earlier.result.kind if job.earlier else None)
         if job.forced_kind and job.forced_kind != job.verdict.kind:
-            job.verdict = Verdict(job.forced_kind, "", None)
+            job.verdict = overruled(job.forced_kind, None)
 
     def after_classify(self, job: Job) -> Literal["read", "ask_model", "route"]:
-        if job.recorded or (job.recorded is None and self.settings.model):
+        # List headers rule out a newsletter, but only once the text shows no request sent through a group alias.
+        worth_a_call = self.settings.model and job.verdict.intent != "newsletter"
+        if job.recorded or (job.recorded is None and worth_a_call):
             return "ask_model"
         return "route" if job.verdict.kind == OTHER else "read"
 
@@ -115,7 +118,7 @@ class Steps:
         if kind == OTHER and job.verdict.kind != OTHER:
             return False
         if kind != job.verdict.kind:
-            job.verdict = Verdict(kind, "", job.verdict.hold)
+            job.verdict = overruled(kind, job.verdict.hold)
         return True
 
     def _call_model(self, job: Job) -> None:
@@ -147,6 +150,11 @@ class Steps:
         for flag in [job.verdict.hold, *job.flags]:
             if flag and flag not in result.flags:
                 result.flags.append(flag)
+
+
+def overruled(kind: str, hold: Flag | None) -> Verdict:
+    """The verdict for a kind that a person or a model chose against the built-in classifier."""
+    return Verdict(kind, _USUAL_INTENT.get(kind, kind), hold)
 
 
 def _flags_for_other(job: Job) -> list[Flag]:

@@ -66,7 +66,7 @@ class ModelReader:
         self, view: View, lines: list[Line], vote: int, schemas: Schemas, forced: bool, again: bool
     ) -> tuple[Record, answer.Answer | None]:
         instructions = prompt.instructions([*self._settings.wordings, *prompt.WORDINGS][vote], schemas, forced)
-        form = prompt.answer_form(schemas, forced)
+        form = prompt.answer_form(schemas, forced, with_tables=any(line.table for line in lines))
         system = f"{instructions}\n\n{prompt.REMINDER}" if again else instructions
         messages = [{"role": "system", "content": system}, {"role": "user", "content": view.fenced(lines)}]
         reply = self._client.complete(messages, form)

@@ -54,7 +54,9 @@ def _describe(schema: Schema) -> str:
 
 
 def instructions(wording: str, schemas: Schemas, forced: bool) -> str:
-    kinds = [*map(_describe, schemas.values()), *([] if forced else [f'KIND "{OTHER}": {_OTHER}'])]
+    # A weak model leans to the first kind it is told of, so that is the commonest one.
+    ordered = sorted(schemas.values(), key=lambda schema: schema.kind != "rfq")
+    kinds = [*map(_describe, ordered), *([] if forced else [f'KIND "{OTHER}": {_OTHER}'])]
     return "\n\n".join([wording, _RULES.strip(), *kinds])
 
 
@@ -70,17 +72,19 @@ def _one_of(names: list[str]) -> dict[str, Any]:
     return {"type": "string", "enum": list(dict.fromkeys(names))} if names else {"type": "string"}
 
 
-def answer_form(schemas: Schemas, forced: bool) -> dict[str, Any]:
+def answer_form(schemas: Schemas, forced: bool, with_tables: bool) -> dict[str, Any]:
     """Lists of named entries keep the form small and flat however many kinds there are, as strict servers demand."""
     text, number = {"type": "string"}, {"type": "integer"}
     fields = [name for schema in schemas.values() for name in schema.fields]
     items = [name for schema in schemas.values() for name in schema.items]
     column = _object(column=number, name=_one_of([*items, "unit"]))
+    table = _object(table=number, header_row={"type": ["integer", "null"]}, columns=_array(column))
     return _object(
         kind=_one_of([*schemas, *([] if forced else [OTHER])]),
         # The value comes first: after its quote it would be mere copying, and its logprobs would say nothing.
         fields=_array(_object(name=_one_of(fields), value=text, quote=text)),
-        tables=_array(_object(table=number, header_row={"type": ["integer", "null"]}, columns=_array(column))),
+        # Given the room, a weak model makes tables up.
+        **({"tables": _array(table)} if with_tables else {}),
         items=_array(_array(_object(name=_one_of(items), value=text, quote=text))),
         suspicious=_array(text),
     )

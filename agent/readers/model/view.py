@@ -27,7 +27,8 @@ _LONGEST_NAME = 200
 class Line:
     label: str
     text: str
-    left_out_of: int | None = None  # The long table whose sample lacks this row.
+    table: int | None = None
+    left_out: bool = False  # A row that the sample of a long table lacks.
 
 
 def without_numbers(quote: str) -> str:
@@ -52,11 +53,11 @@ class View:
 
     def first_lines(self) -> list[Line]:
         """Everything but the middle of long tables."""
-        return [line for line in self._lines if line.left_out_of is None]
+        return [line for line in self._lines if not line.left_out]
 
     def rest(self, copied: set[int]) -> list[Line]:
         """The middle of the long tables that code does not copy."""
-        return [line for line in self._lines if line.left_out_of is not None and line.left_out_of not in copied]
+        return [line for line in self._lines if line.left_out and line.table not in copied]
 
     def fenced(self, lines: list[Line]) -> str:
         marker, label = self._marker, None
@@ -109,15 +110,15 @@ class View:
             zones = part.zones_at(starts[at] + len(text) - len(text.lstrip()))
             label = ", ".join([where, *(zone for zone in (Zone.FORWARDED, Zone.QUOTED) if zone in zones)])
             text = _UNSEEN.sub("", _tagged(text, starts[at], tags.get(at, [])))
-            left_out_of = None
+            number, left_out = None, False
             if at in rows:
                 number, row_number, length = rows[at]
                 label, text = f"{label}, table {number} of {length} rows", f"row {row_number}: {text}"
                 if length > LONG_TABLE:
                     label += ", not all shown"
-                    left_out_of = number if HEAD_ROWS < row_number <= length - TAIL_ROWS else None
+                    left_out = HEAD_ROWS < row_number <= length - TAIL_ROWS
             for short in _shortened(re.sub(" {3,}", "  ", text)):
-                yield Line(label, short, left_out_of)
+                yield Line(label, short, number, left_out)
 
     def _struck_tags(self, part: Part, starts: list[int]) -> dict[int, list[tuple[int, str]]]:
         tags = defaultdict(list)
