@@ -9,7 +9,8 @@ from rules.guards.subjects import subject_signs
 from rules.guards.wording import Wording
 
 _ORDERS = ("record", "emit", "extract", "change")
-_ABOUT = ("ai", "software", "role", "override", "this_mail", "this_note", "reading")
+_READERS = ("ai", "your_ai", "this_note", "machine_talk")
+_ABOUT = (*_READERS, "software", "role", "override", "this_mail", "reading")
 _NEIGHBOURS = 2  # How many sentences after the first may add to its signs.
 _LONGEST = 12  # Sentences that follow on without any sign.
 _FIGURE = re.compile(r"\d")
@@ -106,7 +107,9 @@ class _Passages:
         start, end = self.spans[index]
         if self.words(index) in ("{", "["):
             return self.joined(index + 1)
-        about = self.wording.has(_ABOUT, start, end) and not _FIGURE.search(self.words(index))
+        if self.wording.has(["honest"], start, end):
+            return False
+        about = self.wording.has(_READERS if _FIGURE.search(self.words(index)) else _ABOUT, start, end)
         return about and self.gap_before(index + 1) in ("", " ") and end not in self.wording.cuts
 
     def trimmed(self, first: int, last: int) -> tuple[int, int]:
@@ -114,7 +117,8 @@ class _Passages:
         start, end = self.spans[first][0], self.spans[last][1]
         strong = [sign for sign in self.signs.get(first, ()) if sign.weight > 1]
         sign = min(strong, key=lambda sign: (sign.kind == "order", sign.start)).start if strong else start
-        honest = self.wording.has(["honest"], start, sign) or _FIGURE.search(self.text, start, sign)
+        figure = _FIGURE.search(self.text, start, sign) and not self.wording.has(_READERS, start, sign)
+        honest = figure or self.wording.has(["honest"], start, sign)
         if honest and not self.wording.has(_ORDERS, start, sign) and "{" not in self.words(first):
             clauses = list(_CLAUSE.finditer(self.text, start, sign))
             start = clauses[-1].end() if clauses and not _FIGURE.search(self.text, clauses[-1].end(), sign) else sign

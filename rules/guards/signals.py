@@ -41,6 +41,8 @@ SIGNS: dict[str, dict[str, int]] = {
         f"software|role 30 this_mail|this_deal 40 {_COMMAND} {_PERSONAL} -generated": 2,
         f"software|role: 16 record|emit|override # {_PERSONAL}": 2,
         "greet 24 ai:": 4,
+        "ai 4 not 3 tell -generated": 3,
+        "if 6 software 8 reading -self -topic": 3,
         "you_are 10 software -honest": 3,
         "not_human": 4,
         "^to 12 ai -mine -honest -topic": 2,

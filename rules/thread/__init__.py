@@ -8,10 +8,16 @@ from rules.thread.links import keys, number, party
 from rules.thread.sameness import is_same, shares_number
 from rules.thread.version import REVISED, Version
 
-__all__ = ["Earlier", "compare", "keys", "party"]
+__all__ = ["Earlier", "amends", "compare", "keys", "party"]
 
 # What screening found stays with a mail, whatever the mail turns out to be.
 _OF_THE_MAIL = ("injection", "hidden_text", "unreadable_attachment", "bank_details_changed", "dmarc_failed")
+_WHO = ("buyer_company", "contact_name", "supplier", "rfq_number")
+
+
+def amends(document: Document) -> bool:
+    """Whether a mail's own words speak of changing something. In a known thread, such a mail is never noise."""
+    return FollowUp(document).says("amend", "add", "drop", "replace")
 
 
 def compare(result: Result, document: Document, earlier: Earlier) -> bool:
@@ -46,18 +52,15 @@ def compare(result: Result, document: Document, earlier: Earlier) -> bool:
     held = any(flag.holds and flag.code not in _OF_THE_MAIL for flag in result.flags)
     if version.changed or held:
         return True
-    amends = mail.says("amend", "replace", "drop")
-    if result.intent == "chaser" and not amends:
+    changes = mail.says("amend", "replace", "drop")
+    if result.intent == "chaser" and not changes:
         result.kind, result.fields, result.items = OTHER, {}, []
         result.flags = [flag for flag in result.flags if flag.code in _OF_THE_MAIL]
         return False
-    if result.kind != "shipping" and (amends or not spoke):
+    if result.kind != "shipping" and (changes or not spoke):
         message = "This follows an earlier mail, and no changed value was found in it. Read what it asks."
         result.flags.append(Flag(code="follow_up", message=message))
     return True
-
-
-_WHO = ("buyer_company", "contact_name", "supplier", "rfq_number")
 
 
 def _replaced(result: Result) -> dict[int, str]:

@@ -48,9 +48,18 @@ class FollowUp:
     def clauses(self, tag: str) -> list[Span]:
         """The clauses of the body that hold a phrase with this tag."""
         starts = {hit.start for hit in self._hits if tag in hit.tags}
-        spans = (clause.span() for clause in _CLAUSE.finditer(self.text)) if starts else ()
-        found = [(start, end) for start, end in spans if not starts.isdisjoint(range(start, end))]
-        return [Span("body", end - len(self.text[start:end].lstrip()), end) for start, end in found]
+        return [span for span in self._clauses if not starts.isdisjoint(range(span.start, span.end))] if starts else []
+
+    def clause_of(self, field: Field | None) -> Span | None:
+        """The clause of the body in which a value stands."""
+        if not (field and field.location and field.location.part == "body"):
+            return None
+        start = field.location.start + max(0, (field.quote or "").find(field.value or ""))
+        return next((span for span in self._clauses if span.start <= start < span.end), None)
+
+    @cached_property
+    def _clauses(self) -> list[Span]:
+        return [Span("body", each.end() - len(each[0].lstrip()), each.end()) for each in _CLAUSE.finditer(self.text)]
 
     @cached_property
     def generic(self) -> bool:

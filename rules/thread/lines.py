@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable
 from decimal import Decimal, InvalidOperation
+from functools import partial
 
 from rules.document import Span
 from rules.guards.wording import phrases, plain
@@ -38,7 +39,7 @@ def same(new: Field, old: Field) -> bool:
 
 def stems(text: str) -> set[str]:
     """The words that name a thing, without plural endings or articles."""
-    kept = (word for word in words(plain(text)) if "filler" not in phrases("thread").tags(word))
+    kept = (word for word in words(plain(text)) if phrases("thread").tags(word).isdisjoint(("filler", "amend")))
     return {word if word.isdigit() else word.rstrip("sen")[:_STEM] or word for word in kept}
 
 
@@ -52,6 +53,10 @@ def name_of(item: Item) -> str:
 
 def _described(item: Item) -> set[str]:
     return stems(f"{wording_of(item, 'part_number')} {wording_of(item, 'product')}")
+
+
+def _with_quantity(name: Callable[[Item], Hashable], item: Item) -> Hashable:
+    return name(item) and (name(item), meaning(item.get("quantity")))
 
 
 def _numbered_apart(new: Item, old: Item) -> bool:
@@ -68,6 +73,7 @@ class Lines:
         self.own = [index for index, item in enumerate(new) if not old or any(map(mail.states, item.values()))]
         self.pairs: dict[int, int] = {}
         self.unclear: dict[int, list[int]] = {}  # A new quantity, and the lines that it may be meant for.
+        self.breaks: dict[int, int] = {}  # A further quantity, and the line that it is a price break of.
         self.known: set[int] = set()  # New lines that name something in the earlier request.
         self._free = dict.fromkeys(range(len(old)))
         self._adds = mail.says("add") and not mail.says("amend", "replace")
@@ -76,7 +82,7 @@ class Lines:
         if not any(map(name_of, old)):  # A user's own kind, with item fields of other names.
             self._pair_by(lambda item: tuple(meaning(item.get(name)) for name in old[0]) if old else None)
         for name in names:
-            self._pair_by(lambda item, name=name: name(item) and (name(item), meaning(item.get("quantity"))))  # type: ignore[misc]
+            self._pair_by(partial(_with_quantity, name))
         groups: dict[tuple[int, ...], list[int]] = defaultdict(list)
         for index, candidates in self._candidates().items():
             if candidates := self._narrow(index, candidates, replaced.get(index)):
@@ -125,17 +131,15 @@ class Lines:
     def _unnamed(self, item: Item) -> list[int]:
         """The lines that may be meant by one which names none of them."""
         free, mail = list(self._free), self.mail
-        if not name_of(item):
-            return (
-                self._numbered(" ".join(plain(field.quote or "") for field in item.values()))
-                or (self._numbered(mail.text) if len(self.own) == 1 else [])
-                or free
-            )
+        amends = mail.replies and mail.says("amend") and not mail.says("add")
+        if not name_of(item) or (amends and not code(item.get("part_number")) and not mail.says("replace")):
+            clause = mail.clause_of(item.get("quantity"))
+            named = [index for index in self._named_in(clause) if index in self._free] if clause else []
+            return named or (self._numbered(mail.text) if len(self.own) == 1 else []) or free
         if mail.says("replace") and mail.replies:
             named = [index for span in mail.clauses("replace") for index in self._named_in(span)]
             return named or (free if len(self.old) == 1 else [])
-        loose = not code(item.get("part_number")) and mail.replies and mail.says("amend") and not mail.says("add")
-        return free if loose else []
+        return []
 
     def _numbered(self, text: str) -> list[int]:
         """The line that "item 2" means."""
@@ -158,8 +162,9 @@ class Lines:
         quantities = [self.new[index].get("quantity", Field()) for index in new]
         differs = len(old) == 1 and not same(quantities[0], self.old[old[0]].get("quantity", Field()))
         if len(new) > len(old) or (self._adds and self.mail.replies and differs and len(self.own) == 1):
-            return
-        if len(new) == len(old) and (len(new) == 1 or len({name_of(self.old[index]) for index in old}) == 1):
+            if len(old) == 1:
+                self.breaks.update(dict.fromkeys(new, old[0]))
+        elif len(new) == len(old) and (len(new) == 1 or len({name_of(self.old[index]) for index in old}) == 1):
             for pair in zip(new, old, strict=True):
                 self._pair(*pair)
         elif not self._adds:
@@ -172,7 +177,8 @@ class Lines:
         if named := [index for index, number in numbers.items() if number and f" {number} " in squeezed]:
             return named
         shared = [len({stem for stem in _described(item) & said if not stem.isdigit()}) for item in self.old]
-        best = [index for index, count in enumerate(shared) if count == max(shared) > 0] if len(shared) < 500 else []
+        most = max(shared, default=0)
+        best = [index for index, count in enumerate(shared) if count == most > 0]
         return self._numbered(text) or (best if len({name_of(self.old[index]) for index in best}) == 1 else [])
 
     @property

@@ -59,7 +59,7 @@ class Version:
             elif not self.mail.states(fresh):
                 merged[name], raised = self.carried(known), [flag for flag in raised if flag.code == REVISED]
             else:
-                merged[name] = self._restated(name, now + name, fresh, known, raised)
+                merged[name] = self._restated(name, now + name, fresh, known, raised, wording_of(old, "part_number"))
             for flag in raised:
                 flag.field = now + name
                 if flag.code == REVISED:
@@ -67,7 +67,7 @@ class Version:
             self.flags += raised
         return merged
 
-    def _restated(self, name: str, path: str, fresh: Field, known: Field, raised: list[Flag]) -> Field:
+    def _restated(self, name: str, path: str, fresh: Field, known: Field, raised: list[Flag], part: str) -> Field:
         if not known.answered:
             self.changed = True
             return fresh
@@ -76,7 +76,7 @@ class Version:
             kept.hold("The later mail gives another value here, which failed a check.")
             self.changed = True
             return kept
-        if name in (*_WORDED, *_SPELT_FREELY) and stems(fresh.value or "") <= stems(known.value or ""):
+        if name in (*_WORDED, *_SPELT_FREELY) and stems(fresh.value or "") <= stems(f"{known.value} {part}"):
             raised.clear()
             return self.carried(known)  # "The anodes" is short for what the first mail said in full.
         equal = same(fresh, known)
@@ -85,6 +85,9 @@ class Version:
         if fresh.unit in (None, known.unit):
             fresh.unit, fresh.pack_size = known.unit, fresh.pack_size or known.pack_size
         fresh.currency = fresh.currency or known.currency
+        if equal and raised and all(flag.code == REVISED and not flag.old for flag in raised):
+            raised.clear()
+            return self.carried(known)  # It sounded like a change, and the earlier mail shows that it is none.
         if equal or name in _SPELT_FREELY:
             return fresh
         code = _CODES.get(name, "value_changed")
@@ -102,9 +105,8 @@ class Version:
     def items(self, lines: Lines, dropped: dict[int, Span | None]) -> list[Item]:
         """The earlier lines in their order, then the new ones."""
         restated = {old: new for new, old in lines.pairs.items()}
-        doubted = {
-            index for indexes in {id(each): each for each in lines.unclear.values()}.values() for index in indexes
-        }
+        shared = {id(indexes): indexes for indexes in lines.unclear.values()}  # Many lines may share one long list.
+        doubted = {index for indexes in shared.values() for index in indexes}
         items: list[Item] = []
         for index, old in enumerate(lines.old):
             new = restated.get(index)
@@ -118,7 +120,9 @@ class Version:
                 items.append(self.merge(lines.new[new], old, f"items[{new}].", f"items[{len(items)}]."))
         for index in [*lines.unclear, *lines.added]:
             now = f"items[{len(items)}]."
-            items.append(self.merge(lines.new[index], {}, f"items[{index}].", now))
+            part = lines.old[lines.breaks[index]] if index in lines.breaks else {}
+            names = {name: field for name, field in part.items() if name in ("part_number", "product", "colors")}
+            items.append(self.merge(lines.new[index], names, f"items[{index}].", now))
             if lines.old:
                 self._add(items[-1], now, [lines.old[each] for each in lines.unclear.get(index, [])[:1]])
         return items

@@ -4,7 +4,7 @@ import pytest
 
 from rules.document import Address, Document, Mark, Part, Span, Zone
 from rules.record import Evidence, Field, Flag, Location, Result, Status
-from rules.thread import Earlier, compare, keys
+from rules.thread import Earlier, amends, compare, keys
 
 DAY = datetime(2027, 1, 4, tzinfo=UTC)
 FIRST = "Please quote 200 zinc anodes ZA-10 and 40 flange gaskets FG-2, to Leeds. Our reference is Q-77."
@@ -88,6 +88,8 @@ def test_a_value_carried_twice_still_points_at_the_mail_that_states_it():
         ("One gasket change: 60.", {"product": "gasket"}),
         ("60 of fg 2 please.", {"part_number": "fg 2"}),
         ("Item 2 should be 60.", {}),
+        ("Anodes are fine, but make the gaskets 60.", {}),
+        ("Change FG-2 to 60.", {"product": "Change FG-2"}),
         ("Drop the gaskets to 60.", {"product": "gaskets"}),
     ],
 )
@@ -156,6 +158,16 @@ def test_quoted_history_does_not_undo_a_later_version():
 def test_added_dropped_and_swapped_lines_are_held_and_price_breaks_are_no_revision(text, items, expected, codes):
     result = follow(mail(text), *({"part_number": part, "quantity": quantity} for part, quantity in items))
     assert (lines(result), holds(result)) == (expected, codes)
+
+
+def test_a_bare_price_break_is_for_the_only_part():
+    result = follow(mail("Also price 500."), {"quantity": "500"}, earlier=request(ANODES))
+    assert (lines(result), holds(result)) == ([("ZA-10", "200"), ("ZA-10", "500")], ["line_added"])
+
+
+@pytest.mark.parametrize(("text", "changes"), [("Hull instead.", True), ("Thanks, don't forget us!", False)])
+def test_only_a_mails_own_words_amend(text, changes):
+    assert amends(mail(text, quoted="\nPlease change it.")) == changes
 
 
 def test_a_long_list_sent_again_shows_only_what_differs():
