@@ -26,6 +26,7 @@ def points(result: Result, schema: Schema | None) -> Iterator[Point]:
 
 def of_flag(flag: Flag, field: Field | None, about: str = "") -> Point:
     field = field or Field()
+    about = "" if flag.message.startswith(about) else about
     quote = flag.quote or field.quote
     if not (flag.old and quote):
         return Point(flag.message, about, Words(quote=quote or (flag.old.quote if flag.old else None)))

@@ -65,7 +65,7 @@ def test_a_superseded_or_rejected_value_is_not_shown_as_the_new_one(desk, value)
 def test_a_doubtful_value_shows_its_reason_and_words(desk):
     doubtful = verified("5000", quote="500 pcs", status="rejected", reasons=["number_not_in_quote"])
     store(desk, rfq([("HX-4410", doubtful)], route="review"))
-    assert f'{explain("number_not_in_quote")} 5000 "500 pcs"' in told(desk)
+    assert f'{explain("number_not_in_quote")} Read as: 5000 "500 pcs"' in told(desk)
 
 
 def test_quotes_due_soon_leave_out_past_far_rejected_and_withdrawn_ones(desk):
