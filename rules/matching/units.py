@@ -69,16 +69,17 @@ def factor(quantity: Field, sold_in: str) -> Decimal | None:
         ours = Unit("count", Decimal(packed[2]))
     if quantity.pack_size and theirs.measure not in ("count", *_DIVISIBLE):
         # From here their box never equals ours, which may be of another size.
-        if theirs.measure not in _HOLD_PIECES or not quantity.pack_size.isdecimal() or _holds_bulk(quantity):
+        if theirs.measure not in _HOLD_PIECES or not quantity.pack_size.isdecimal() or _holds_other(quantity):
             return None
         theirs = Unit("count", Decimal(quantity.pack_size))
     return theirs.size / ours.size if theirs.measure == ours.measure else None
 
 
-def _holds_bulk(quantity: Field) -> bool:
-    """A box of 25 kg does not hold 25 pieces."""
-    after = re.findall(rf"(?<!\d){quantity.pack_size}\s*([^\W\d_]+)", f"{quantity.value}; {quantity.quote}")
-    return any(_unit(word).measure in _DIVISIBLE for word in after)
+def _holds_other(quantity: Field) -> bool:
+    """A box of 25 kg, or a case of 6 packs, does not hold that many pieces."""
+    text = re.sub(r"(?<=\d)[.,' ](?=\d{3})", "", f"{quantity.value}; {quantity.quote}")
+    after = re.findall(rf"(?<!\d){quantity.pack_size}[\s-]*([^\W\d_]+)", text)
+    return any(_units().get(_spelling(word), _PIECE) != _PIECE for word in after)
 
 
 def converted(amount: Decimal, by: Decimal, sold_in: str) -> Decimal | None:

@@ -80,6 +80,8 @@ def test_a_quantity_converts_into_the_unit_that_is_sold(asked, expected):
         ("10", "box", "Unit"),
         ("10", "box", "Box", "100"),
         ("10", "box", "Unit", "25", "10 boxes of 25 kg"),
+        ("10", "box", "Unit", "1000", "10 boxes of 1,000 g"),
+        ("4", "case", "Unit", "6", "4 cases of 6 packs"),
         ("10", "roll", "Unit", "50"),
         ("10", None, "Unit", "100"),
         ("500", None, "kg"),
