@@ -3,10 +3,11 @@
 import hashlib
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from sqlalchemy import text
+from sqlalchemy.exc import DBAPIError
 
 from storage.database import Database, DatabaseDown
 
@@ -26,11 +27,10 @@ def attempt(database: Database, name: str) -> Iterator[bool]:
 def _file_lock(database: Database, name: str) -> Iterator[bool]:
     """An open transaction on an empty SQLite file, which locks alike on every operating system."""
     folder = Path(f"{database.url.database}-locks")
+    file = folder / hashlib.sha256(name.encode()).hexdigest()[:16]
     try:
         folder.mkdir(exist_ok=True)
-        connection = sqlite3.connect(
-            folder / hashlib.sha256(name.encode()).hexdigest()[:16], timeout=0, isolation_level=None
-        )
+        connection = sqlite3.connect(file, timeout=0, isolation_level=None)
     except (OSError, sqlite3.Error) as error:
         raise DatabaseDown(f"Cannot write to {folder}: {error}.") from error
     with closing(connection):
@@ -45,6 +45,10 @@ def _file_lock(database: Database, name: str) -> Iterator[bool]:
 
 @contextmanager
 def _advisory_lock(database: Database, name: str) -> Iterator[bool]:
-    with database.reading() as session:
-        session.execute(text(_KEEPALIVE))
-        yield bool(session.scalar(text(_TRY), {"name": name}))
+    with database.connection() as connection:
+        connection.execute(text(_KEEPALIVE))
+        try:
+            yield bool(connection.scalar(text(_TRY), {"name": name}))
+        finally:
+            with suppress(DBAPIError):  # A server that went away has freed the lock itself.
+                connection.rollback()

@@ -2,8 +2,8 @@
 
 from datetime import datetime
 
-from sqlalchemy import delete, exists, or_, select, text
-from sqlalchemy.orm import Session
+from sqlalchemy import delete, exists, select, text
+from sqlalchemy.orm import Session, aliased
 
 from rules.record import Flag, Result
 from storage import audit, records, search
@@ -19,7 +19,9 @@ _DELETED = Flag(code="content_deleted", message="The content of this mail has be
 def purge(session: Session, before: datetime, limit: int) -> int:
     """Purge up to `limit` mails stored before then, apart from those that a person or the ERP still has to see."""
     unsent = exists().where(Push.record_id == Record.id, Push.state.not_in((PushState.SENT, PushState.DISMISSED)))
-    settled = or_(Record.state.not_in((State.REVIEW, *CLEARED)), Record.state.in_(CLEARED) & ~unsent)
+    version = aliased(Record)
+    undecided = exists().where(version.request_id == Record.request_id, version.state == State.REVIEW)
+    settled = ~undecided & ~(Record.state.in_(CLEARED) & unsent)
     old = (Message.purged_at.is_(None), Message.stored_at < before, Message.stage == Stage.DONE)
     rows = session.execute(select(Message, Record).join(Record).where(*old, settled).limit(limit).with_for_update())
     ids = [_blank(session, mail, record) for mail, record in rows.all()]

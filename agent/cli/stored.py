@@ -64,4 +64,7 @@ def new_table(*titles: str) -> Table:
 
 def print_table(table: Table) -> None:
     """In a pipe a row stays on one line, for grep."""
-    Console(width=None if sys.stdout.isatty() else 1000).print(table)
+    console = Console(width=None if sys.stdout.isatty() else 1000)
+    with console.capture() as printed:
+        console.print(table)
+    print("\n".join(line.rstrip() for line in printed.get().splitlines()))

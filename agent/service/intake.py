@@ -102,6 +102,8 @@ def _poll_folder(desk: Desk, server: imap.Mailbox, key: str, folder: str, intake
         with desk.database.transaction() as session:
             intake.count([mail.store(session, *each) for each in parsed])
             mail.move_cursor(session, key, folder, *batch[-1].cursor)
+        for problem in (each.problem for each in batch if each.problem):
+            log.warning("%s: only the headers of a mail were stored. %s", key, problem, extra={"mailbox": key})
         if stop.is_set():
             return
 

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from datetime import timedelta
 from importlib import import_module
 from itertools import count
 from threading import Condition, Event
@@ -15,11 +16,13 @@ from agent.service.reading import OUTAGE
 from storage import claims, locks
 from storage.claims import Claim
 from storage.database import DatabaseDown
+from storage.models.base import now
 from storage.models.mail import Stage
 
 log = logging.getLogger(__name__)
 
 Tally = Counter[str]
+_PAUSE = timedelta(seconds=10)
 
 
 def process(desk: Desk, message_id: int) -> Tally:
@@ -111,10 +114,11 @@ class Crew:
         while claim:
             try:
                 following = self._handle(claim, go_on=only is None)
-            except DatabaseDown:
-                # A full disk is not the mail's fault, so the attempt is not counted if that can still be written.
+            except DatabaseDown as error:
+                # A full disk is not the mail's fault, so the attempt does not count. In case it is, others go first.
+                later = {"attempts": claim.attempts - 1, "due_at": now() + _PAUSE, "cause": str(error)}
                 with suppress(DatabaseDown), self.desk.database.transaction() as session:
-                    claims.end(session, claim, Stage.WAITING, attempts=claim.attempts - 1)
+                    claims.end(session, claim, Stage.WAITING, **later)
                 raise
             claim = following
 

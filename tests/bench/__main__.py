@@ -16,9 +16,7 @@ def main(names):
         sys.exit(f"Unknown part {unknown.pop()}. The parts are: {', '.join(PARTS)}.")
     for name in [name for name in os.environ if name.startswith("QUOTEPROOF_")]:
         del os.environ[name]
-    print(
-        f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}"
-    )
+    print(f"Python {platform.python_version()}, {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}")
     print("\n| What | Measured | Figure | Target |\n| --- | --- | --- | --- |")
     missed = False
     Path("build").mkdir(exist_ok=True)

@@ -8,6 +8,7 @@ from agent.service import intake, processing
 from storage import listing
 from tests.support.model import reading
 
+SIGN_OFF = "Best regards,\nInes Brandt"
 START = datetime(2026, 3, 2, 8, tzinfo=UTC)
 
 
@@ -24,13 +25,13 @@ def mail(number, body, subject, sender=None, reply_to=None, headers=""):
 
 def request(number, quantity=200, **more):
     """Asks for part HX-<1000 + number>."""
-    body = f"Hello,\n\nPlease quote {quantity} pcs HX-{1000 + number}.\n\nDestination: Gdynia\n\nBest regards,\nInes Brandt"
+    body = f"Hello,\n\nPlease quote {quantity} pcs HX-{1000 + number}.\n\nDestination: Gdynia\n\n{SIGN_OFF}"
     return mail(number, body, f"RFQ {5000 + number}", **more)
 
 
 def revision(number, of, quantity, reply_to=None, **more):
     """Gives request `of` another quantity, and quotes nothing of it."""
-    body = f"Hello,\n\nPlease quote {quantity} pcs HX-{1000 + of}.\n\nBest regards,\nInes Brandt"
+    body = f"Hello,\n\nPlease quote {quantity} pcs HX-{1000 + of}.\n\n{SIGN_OFF}"
     return mail(
         number, body, f"Re: RFQ {5000 + of}", reply_to=reply_to or of, **{"sender": f"ines@buyer{of}.example"} | more
     )

@@ -60,7 +60,7 @@ def _read_samples(desk: "Desk") -> None:
     with desk.database.reading() as session:
         rows = listing.page(session).rows[::-1]
         for record in rows:
-            if record.state != "ignored":
+            if record is rows[0] or record.state == "review":
                 render.show(records.result(record))
     stored.print_records(rows)
 

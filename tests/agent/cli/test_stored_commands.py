@@ -68,7 +68,9 @@ def test_replay_shows_what_a_new_rule_would_hold():
     ingest(inbox.request(1), inbox.request(2, quantity=90_000))
     assert quoteproof("replay").out == "0 of 2 records would change.\n"
     Path("schemas").mkdir()
-    Path("schemas/rfq.toml").write_text('kind = "rfq"\n[items.quantity]\nmax = 1000\n')
+    Path("schemas/rfq.toml").write_text(
+        'kind = "rfq"\n[[rules]]\nfield = "items.quantity"\nmax = 1000\nreason = "Too many."\n'
+    )
     done = quoteproof("replay", env={"QUOTEPROOF_DESK__SCHEMAS": "schemas"})
     assert "Mail 2, route: verified -> review" in done.out
     assert done.out.endswith("1 of 2 records would change.\n")

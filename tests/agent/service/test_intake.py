@@ -7,7 +7,7 @@ from storage import mail
 from storage.database import DatabaseDown
 from storage.models.base import now
 from tests.support.imap import new_account
-from tests.support.inbox import request, states, stored
+from tests.support.inbox import read, request, states, stored
 
 
 @pytest.fixture
@@ -51,7 +51,18 @@ def test_a_mail_over_the_limit_is_shown_as_failed_and_blocks_nothing(any_desk, a
     desk = any_desk(limits={"mail_mb": 1})
     intake.poll(desk, account.settings())
     assert states(desk) == ["failed", "waiting"]
-    assert (stored(desk)[0][0].subject, "over the limit" in stored(desk)[0][0].cause) == ("RFQ 5001", True)
+    assert (stored(desk)[0][0].subject, "limit" in stored(desk)[0][0].cause) == ("RFQ 5001", True)
+
+
+@pytest.mark.parametrize(
+    "date", ["1 Jan 0001 00:00 +1400", "31 Dec 9999 23:59 -1200", "2 Mar 2026 08:00 -0000", "soon"]
+)
+def test_no_date_or_stray_byte_stops_the_mail_behind_it(any_desk, date):
+    desk = any_desk()
+    odd = f"Date: {date}\nFrom: \0@\xff\nMessage-ID: <\0>\nReferences: <\0>\nSubject: \0\n\nPlease quote 5 pcs A\0-1."
+    read(desk, odd.encode("latin-1"), b"", b"\xff" * 100, request(1))
+    assert states(desk)[3] == "verified"
+    assert all(record for _, record, _ in stored(desk))
 
 
 def test_health_fails_on_a_refused_login_and_recovers(any_desk, account):

@@ -17,5 +17,7 @@ def test_a_json_line_has_its_fields_and_the_type_but_not_the_text_of_an_error():
 
 
 def test_a_text_line_cannot_be_broken_or_steer_the_terminal():
-    line = Formatter(as_json=False).format(logging.makeLogRecord({"levelname": "INFO", "msg": "a\nb\x1b[2J"}))
+    line = Formatter(as_json=False).format(
+        logging.makeLogRecord({"name": "x", "levelname": "INFO", "msg": "a\nb\x1b[2J"})
+    )
     assert line.endswith("info a b [2J")

@@ -40,9 +40,9 @@ def test_content_goes_while_hashes_and_the_audit_trail_stay(any_desk, purge_late
 
 def test_what_a_person_or_the_erp_has_yet_to_see_is_kept(any_desk, purge_later, tmp_path):
     desk = any_desk(service=MONTH, erp={"kind": "csv", "folder": tmp_path / "drop"})
-    read(desk, request(1), inbox.injection(2))
-    deliver(desk, request(3))
-    assert (states(desk), purge_later(desk)) == (["verified", "review", "waiting"], 0)
+    read(desk, request(1), request(2), inbox.revision(3, of=2, quantity=350))
+    deliver(desk, request(4))
+    assert (states(desk), purge_later(desk)) == (["verified", "superseded", "review", "waiting"], 0)
 
 
 def test_nothing_is_deleted_unless_it_is_asked_for(any_desk, purge_later):
