@@ -9,10 +9,11 @@ from rules.analysis import Analysis
 from rules.document import Document, Zone
 from rules.facts.fact import HINT
 from rules.facts.parties import stem
-from rules.items.quantities import PLACED, SURE
+from rules.items.quantities import SURE
 from rules.mentions.lexicon import is_known_language, phrases, plain
 from rules.mentions.tokens import Kind
 from rules.record import OTHER, Flag
+from rules.thread import amends
 
 BUILT_IN_KINDS = ("rfq", "shipping", "invoice")
 _READ = 20_000  # Characters of each part that are enough to tell what it is.
@@ -56,7 +57,7 @@ def _intents(analysis: Analysis) -> Counter[str]:
         stale = part.id == "subject" and (bool(document.references) or bool(re.match(r"(re|aw|回复|答复) ?:", text)))
         for hit in phrases("intents", own).scan(text):
             zones = part.zones_at(hit.start)
-            if not zones & {Zone.QUOTED, Zone.HEADER}:
+            if not zones & {Zone.QUOTED, Zone.HEADER} and not re.match(r"-?\d", text[hit.end : hit.end + 2]) or "request" in hit.tags and not zones & {Zone.QUOTED, Zone.HEADER}:
                 tags = {f"stale_{tag}" for tag in hit.tags} if stale else hit.tags
                 found |= {(tag, text[hit.start : hit.end]) for tag in tags}
                 if part.format == "subject" and not stale:
@@ -96,11 +97,12 @@ def _request(analysis: Analysis, intents: Counter[str], follows: str | None) -> 
     new = [line for line in lines if line.quantity and Zone.QUOTED not in view.scan.zones(line.quantity.span)]
     priced = sum(any(token.kind is Kind.AMOUNT and token.role != "target" for token in view.scan.tokens(line.region)) for line in new[:5])
     priced += any(grid.named("unit_price") and any(grid.text(row[grid.named("unit_price")[0]]) for row in grid.rows[:5]) for grid in view.scan.grids)
-    listed = bool(document.header("list-unsubscribe")) or document.header("precedence").lower() in ("bulk", "junk")
+    listed = bool(document.header("list-unsubscribe") or intents["bulk"]) or document.header("precedence").lower() in ("bulk", "junk")
     inside = stem(document.author.domain) in {stem(domain) for domain in analysis.desk.own_domains or [each.domain for each in document.recipients]}
     asked = intents["request"] + 2 * intents["titled_request"]
 
-    if view.items.changes and not intents["offer"]:
+    known = asked or intents["interest"] or intents["stale_request"] or follows == "rfq" or any(line.named for line in lines)
+    if view.items.changes and known and not (intents["offer"] or listed or (inside and not document.forwarded_from)):
         return Verdict("rfq", "request")
     if intents["withdrawal"] and not new:
         return _held(OTHER, "withdrawal", "withdrawn", "The sender withdraws a request.")
@@ -116,22 +118,25 @@ def _request(analysis: Analysis, intents: Counter[str], follows: str | None) -> 
         if lines and follows is None:
             return _held(OTHER, "chaser", "unknown_request", "The sender is waiting for a quote on a request that is not on file.")
         return Verdict(OTHER, "chaser")
+    if intents["chaser"] and follows == "rfq":
+        return Verdict("rfq", "chaser")
     if intents["chaser"]:
         return _held("rfq", "chaser", "kind_unsure", "This may be a reminder of an earlier request, not a new one.")
-    if (intents["office"] or intents["reminder"]) and asked <= intents["office"] + intents["reminder"] and not (asked and new):
+    if (intents["office"] or intents["reminder"]) and (not asked or (not new and (inside or asked < intents["office"] + intents["reminder"]))) and not (view.items.changes and not inside):
         return Verdict(OTHER, "office")
     if asked or (new and (intents["interest"] or intents["stale_request"] or follows == "rfq")):
         doubtful = (intents["offer"] and priced) or (inside and not document.forwarded_from)
         if doubtful:
             return _held("rfq", "request", "kind_unsure", "This may be an offer or a colleague's mail, not a customer's request.")
         return Verdict("rfq", "request")
-    counted = any(token.strength >= PLACED and not token.role and Zone.QUOTED not in sentence.zones for sentence, token in view.items.counts)
+    counted = view.items.changes or any(not token.role and not sentence.zones & {Zone.QUOTED, Zone.SIGNATURE} for sentence, token in view.items.counts)
+    answers = any(concern.code in ("follow_up", "line_cancelled") for concern in view.items.concerns) or intents["stale_interest"]
     strong = any(line.row or (line.quantity and line.quantity.strength == SURE) or "part_number" in line.values for line in new)
     if strong and not inside and all(line.row for line in new):
         return Verdict("rfq", "request") if not priced else _held("rfq", "request", "kind_unsure", "This lists priced items, and may not be a request.")
     wanted = any(sentence.role_tags & {"request", "add", "change"} for sentence in view.scan.current)
     foreign = not all(is_known_language(source.text) for source in view.scan.sources.values() if source.part.id == "body")
-    if not inside and (strong or new and wanted or (counted and (foreign or follows == "rfq" or intents["stale_request"])) or (intents["interest"] and wanted and not intents["stale_request"] and not lines)):
+    if not inside and (strong or new and wanted or ((counted or wanted) and (answers or follows == "rfq" or intents["stale_request"])) or (counted and foreign) or view.items.changes or (intents["interest"] and wanted and not intents["stale_request"] and not lines)):
         return _held("rfq", "request", "kind_unsure", "This may be a request, but it does not say so.")
     return Verdict(OTHER, "office")
 
@@ -150,6 +155,10 @@ def classify(analysis: Analysis, follows: str | None = None) -> Verdict:
     if shipping_first and _is_invoice(analysis, intents):
         return Verdict("invoice", "invoice")
     verdict = _request(analysis, intents, follows)
+    if follows and follows != OTHER and verdict.intent == "withdrawal":
+        return Verdict(follows, "withdrawal", verdict.hold)
+    if follows and follows != OTHER and verdict.kind == OTHER and verdict.intent in ("office", "chaser") and amends(analysis.document):
+        return Verdict(follows, "request")
     if verdict.intent == "office" and not intents["office"]:
         if follows == "shipping" and intents["shipping"] or intents["shipping"] > 1 or intents["titled_shipping"]:
             return _held("shipping", "notice", "kind_unsure", "This may be news of a shipment.")

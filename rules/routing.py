@@ -33,7 +33,7 @@ def _gaps(result: Result, schema: Schema) -> Iterator[tuple[str | None, str]]:
                 yield prefix + name, f"{where}{_title(name, spec)} is missing or unusable."
         if one_of and not any(_usable(fields.get(name), specs[name]) for name in one_of):
             titles = ", ".join(_title(name, specs[name]) for name in one_of)
-            yield prefix + one_of[0], f"{where}One of these is needed: {titles}."
+            yield prefix + one_of[0] if prefix else None, f"{where}One of these is needed: {titles}."
 
 
 def blockers(result: Result, schema: Schema) -> list[str]:

@@ -75,6 +75,10 @@ def _items(locator: Locator, proposal: Proposal, result: Result) -> None:
     left = list(dict.fromkeys(accounting.left_over(view, counted, named, rows_only="amount" in specs)))
     for span in islice(left, _MOST_LEFT_OVER):
         result.flags.append(Flag.at(view.scan.document, span, "unaccounted", "This looks like a quantity or a line, but no item uses it."))
+    for index, token in counts:
+        # The scanner does not read this number as the quantity, and another beside it is left over.
+        if token and not found[index]["quantity"].supported and any(token.span.overlaps(span) for span in left[:_MOST_LEFT_OVER]):
+            result.items[index]["quantity"].hold("conflict")
     rows = {line.region for line in view.items.lines if line.row}
     result.rows = Rows(found=len(rows), read=len(rows - set(left)))
 

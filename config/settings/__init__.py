@@ -3,11 +3,10 @@
 import os
 import tomllib
 from pathlib import Path
-from typing import Self
 from zoneinfo import ZoneInfo
 
 from platformdirs import user_config_path, user_data_path
-from pydantic import Field, ValidationError, model_validator
+from pydantic import Field, ValidationError
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 from pydantic_settings import SettingsError as SourceError
 
@@ -57,12 +56,6 @@ class Settings(BaseSettings):
         file_secret_settings: PydanticBaseSettingsSource,
     ) -> tuple[PydanticBaseSettingsSource, ...]:
         return env_settings, init_settings
-
-    @model_validator(mode="after")
-    def _know_own_sender(self) -> Self:
-        if self.smtp and not self.desk.own_senders:
-            self.desk.own_senders = [self.smtp.sender]
-        return self
 
     @property
     def all_mailboxes(self) -> list[MailboxSettings]:

@@ -12,7 +12,6 @@ Probability = Annotated[float, Field(ge=0, le=1)]
 
 class DeskSettings(Group):
     own_domains: CommaList = Field(default=[], description="Your own mail domains. Default: those a mail was sent to.")
-    own_senders: CommaList = Field(default=[], description="Addresses that digests come from. Default: smtp.sender.")
     mail_servers: CommaList = Field(default=[], description="Names your own servers use in Authentication-Results.")
     date_order: Literal["dmy", "mdy"] | None = Field(default=None, description="For 03/04 when a mail gives no clue.")
     review_threshold: Probability = 0.5

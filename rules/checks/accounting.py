@@ -7,9 +7,13 @@ from decimal import Decimal
 from rules.analysis import View
 from rules.document import Span, Zone
 from rules.items import Items
+from rules.items.describe import code_in
 from rules.items.quantities import PLACED, SURE
+from rules.mentions.identifiers import bare, is_part_code
 from rules.mentions.sentences import Sentence
 from rules.mentions.tokens import Token, at, is_content
+
+_ASIDES = frozenset({"past", "rival", "cancelled", "stock", "sample"})
 
 
 def _is_loose(items: Items, sentence: Sentence, token: Token, used: set[Decimal], named: list[Span]) -> bool:
@@ -18,6 +22,8 @@ def _is_loose(items: Items, sentence: Sentence, token: Token, used: set[Decimal]
         return False
     if token.strength == SURE:
         return True
+    if token.form == "spelled" and (token.value or 0) < 3:
+        return False
     if Zone.SIGNATURE in sentence.zones or part.format == "subject" or (part.file is not None and not sentence.bullet and any(line.row for line in items.lines[:1])):
         return False
     index = sentence.index_at(token.start)
@@ -29,6 +35,24 @@ def _is_loose(items: Items, sentence: Sentence, token: Token, used: set[Decimal]
     if any(token.span.overlaps(span) for span in named):
         return token.strength == PLACED and not token.measure
     return not token.measure or token.strength == PLACED or bool(sentence.role_tags & {"add", "change"}) or token.unit == "t"
+
+
+def _stray_codes(view: View, named: list[Span]) -> Iterator[Span]:
+    """An article's code that no item has points at a line that was missed, whatever became of its quantity."""
+    items, scan = view.items, view.scan
+    assert items
+    known = bare(" ".join(scan.folded(span) for span in named[:400]))
+    for sentence in scan.current:
+        attached = sentence.source.part.file is not None and any(line.row for line in items.lines[:1])
+        if Zone.SIGNATURE in sentence.zones or sentence.source.part.format == "subject" or attached or sentence.role_tags & _ASIDES:
+            continue
+        if not (sentence.bullet or sentence.role_tags & {"request", "add"}):
+            continue
+        for token in sentence.tokens:
+            if is_part_code(token, scan.style) and bare(token.text) not in known and code_in(sentence, [token]):
+                explained = view.facts.at(token.span) and not any("part_number" in hit.tags for hit in sentence.labels)
+                if not (explained or any(line.quantity or line.role for line in items.at(token.span)) or view.facts.states(bare(token.text))):
+                    yield scan.quote(token.span)
 
 
 def left_over(view: View, counted: list[Token], named: list[Span], rows_only: bool) -> Iterator[Span]:
@@ -58,3 +82,4 @@ def left_over(view: View, counted: list[Token], named: list[Span], rows_only: bo
     for sentence, token in items.counts:
         if token.span not in spans and _is_loose(items, sentence, token, used, by_sentence.get(sentence, [])):
             yield view.scan.quote(token.span)
+    yield from _stray_codes(view, named)

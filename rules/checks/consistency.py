@@ -32,7 +32,7 @@ def _stated(view: View, *names: str) -> list[Decimal]:
 
 def _adds_up(base: Decimal, view: View, total: Decimal) -> bool:
     """Whether some of the stated taxes, charges and discounts lead from one figure to the other."""
-    extras = _stated(view, "surcharge") + [-value for value in _stated(view, "other_amount")]
+    extras = _stated(view, "surcharge") + [-value for value in _stated(view, "deduction")]
     return any(abs(base + sum(some) - total) <= _CENT for size in range(5) for some in combinations(extras, size))
 
 
@@ -51,7 +51,7 @@ def check_sums(view: View, result: Result) -> None:
     if subtotals and not any(_adds_up(base, view, total) for base in [*subtotals, lines]):
         result.fields["total"].hold("sum_mismatch")
     elif not result.items:
-        known = {*subtotals, *_stated(view, "total", "surcharge", "other_amount")}
+        known = {*subtotals, *_stated(view, "total", "surcharge", "deduction")}
         if any(token.kind is Kind.AMOUNT and token.value not in known for sentence in view.scan.current for token in sentence.tokens):
             result.flags.append(Flag(code="unaccounted", message="The invoice has amounts that belong to no line that was read."))
     elif not (_adds_up(lines, view, total) or any(_adds_up(lines, view, base) for base in subtotals)):

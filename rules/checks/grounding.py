@@ -158,7 +158,7 @@ def _is_cut(scan: Scan, span: Span, kind: str) -> bool:
 def _words(scan: Scan, claim: Claim, quote: Span) -> Iterator[Finding]:
     text, kind = scan.sources[quote.part].part.text, claim.spec.type
     quoted = text[quote.start : quote.end]
-    copied = [(0, len(quoted))] if quoted == claim.value else Haystack(quoted).find(claim.value, most=5)
+    copied = [(0, len(quoted))] if quoted == claim.value else Haystack(quoted).find(claim.value.strip(",，。、 "), most=5)
     for start, end in copied:
         span = Span(quote.part, quote.start + start, quote.start + end)
         written = " ".join(text[span.start : span.end].split())

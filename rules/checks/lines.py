@@ -3,6 +3,7 @@
 from rules.analysis import View
 from rules.checks.finding import Finding
 from rules.document import Span, Zone
+from rules.facts.fact import is_old
 from rules.items import Items, Line
 from rules.mentions.identifiers import bare, is_part_code
 from rules.mentions.tokens import Kind
@@ -92,7 +93,10 @@ def judge_value(view: View, name: str, found: Finding, line: Line | None) -> Non
     tokens = scan.tokens(span) if name != "product" and not (line and line.values.get(name) == span) else []
     if not tokens:
         return
-    if spec.type == "colors":
+    sentence = scan.sentence_at(span)
+    if is_old(sentence, sentence.index_at(tokens[0].start)):
+        found.doubts.append("superseded")
+    elif spec.type == "colors":
         labelled = any("colors" in hit.tags for hit in scan.sentence_at(span).labels) and len(tokens) > 1
         placed = line is not None and ("colors" in line.values and line.values["colors"].overlaps(span) or line.region.overlaps(span) and line.values.get("product") != span)
         if not (labelled or placed or any("color" in token.tags for token in tokens)):

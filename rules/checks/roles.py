@@ -1,5 +1,7 @@
 """Judges a header value by what the words around it make of it."""
 
+from itertools import pairwise
+
 from rules.analysis import View
 from rules.checks.finding import Finding
 from rules.document import Span, Zone
@@ -7,17 +9,17 @@ from rules.facts import OTHER, Fact, dated
 from rules.facts.fact import CUE, HINT, LABEL, family_of
 from rules.facts.terms import states_terms
 from rules.mentions.tokens import Kind, at, is_content
-from rules.text import IS_HAN
+from rules.text import IS_HAN, words
 
 _NAMED = ("place", "name", "company", "person")
 _FREE = ("terms", "text", "product", "colors", "company", "person")  # These can be worded in several ways at once.
+_COMMON = frozenset({"filler", "site", "legal_form", "street"})
 
 
 def _telling(view: View, key: str) -> set[str]:
-    words = key.split()
-    if IS_HAN.search(key):
-        return {a + b for a, b in zip(words, words[1:], strict=False)} - {"有限", "限公", "公司", "仓库", "工厂"} or set(words)
-    return {word for word in words if not view.scan.style.terms.tags(word) & {"filler", "site", "legal_form", "street"}} or set(words)
+    parts = key.split()
+    pieces = [a + b for a, b in pairwise(parts)] if IS_HAN.search(key) else parts
+    return {piece for piece in pieces if not view.scan.style.terms.tags(piece) & _COMMON} or set(parts)
 
 
 def agrees(view: View, family: str, one: str, other: str) -> bool:
@@ -49,10 +51,12 @@ def _plausible(view: View, name: str, family: str, span: Span) -> bool:
         return due and name in ("respond_by", "delivery_date", "due_date")
     if family == "identifier":
         return span.part == "subject" and name in ("rfq_number", "invoice_no") and not (view.items and view.items.at(span))
+    if family == "person" and set(words(view.scan.folded(span))) <= set(words(view.scan.document.author.name)):
+        return True
     if family in _NAMED:
         shaped = not any(token.tags & {"prose", "sign_off", "greeting"} or token.kind is Kind.DATE for token in tokens)
         capital = any(sentence.written(token)[0].isupper() or IS_HAN.match(token.text) for token in tokens if is_content(token))
-        return shaped and len(tokens) < 16 and (signed or sentence.source.part.file is not None or capital if family in ("company", "person") else bool(capital) and not signed)
+        return shaped and len(tokens) < 16 and (signed or sentence.source.part.file is not None or capital if family in ("company", "person") else bool(capital) and not signed and (sentence.listed or name != "destination"))
     if family == "terms":
         return states_terms(sentence, tokens) and not view.facts.at(span) and not any(hit.tags & {"delivery_date", "other_date"} and "payment_terms" not in hit.tags and hit.end <= span.start and sentence.clause_of(hit) == tokens[0].clause for hit in sentence.cues)
     return family not in ("amount", "number", "quantity") or not view.schema.fields[name].labels

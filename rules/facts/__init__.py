@@ -45,6 +45,10 @@ class Facts:
             sentence = sentence.previous
         return found
 
+    def states(self, key: str) -> bool:
+        """Whether a value is that of some field."""
+        return any(fact.key == key for name, facts in self._named.items() if name != OTHER for fact in facts)
+
     def discard(self, name: str, keys: set[str]) -> None:
         for fact in self.named(name):
             if fact.key in keys:

@@ -8,7 +8,7 @@ from rules.mentions import dates
 from rules.mentions.phrases import Hit
 from rules.mentions.scan import Scan
 from rules.mentions.sentences import Sentence
-from rules.mentions.tokens import Kind, Token, at
+from rules.mentions.tokens import Kind, Token, at, is_content
 from rules.text import IS_HAN
 
 _AHEAD = ("respond_by", "delivery_date")  # These cannot lie before the mail.
@@ -50,6 +50,8 @@ def _by_cue(sentence: Sentence, first: int, last: int, schema: Schema, used: set
     choices = [*later, *near, *earlier] if IS_HAN.search(sentence.text) or weak else [*near, *later, *earlier]
     if not choices:
         return None
+    if meant(choices[0]) == "due_date" and any(meant(hit) == OTHER for hit in later):
+        return OTHER, CUE  # "Pay by 5 May for a discount."
     chosen = choices[0]
     used.add(chosen)
     name = meant(chosen) or OTHER
@@ -61,7 +63,7 @@ def _by_cue(sentence: Sentence, first: int, last: int, schema: Schema, used: set
 
 
 def _counts(tokens: list[Token]) -> bool:
-    return any(token.kind is Kind.NUMBER and token.measure != "period" and at(tokens, i + 1).kind is Kind.WORD for i, token in enumerate(tokens))
+    return any(token.kind is Kind.NUMBER and token.measure not in ("period", "spec") and (len(token.text) > 2 or token.measure or is_content(at(tokens, i + 1))) for i, token in enumerate(tokens))
 
 
 def _counts_after(sentence: Sentence, cues: list[Hit], wanted: Hit, index: int) -> bool:
@@ -72,6 +74,10 @@ def _counts_after(sentence: Sentence, cues: list[Hit], wanted: Hit, index: int) 
 
 def meaning(sentence: Sentence, first: int, last: int, schema: Schema, used: set[Hit]) -> tuple[str, int] | None:
     """The field that the words from token `first` to token `last` date, and how firmly."""
+    for hit in sentence.cues[:1]:
+        headed = hit.start == sentence.start and at(sentence.tokens, sentence.index_from(hit.end)).text == ":"
+        if headed and concept(hit.tags, schema, "date") == OTHER and not any(token.kind is Kind.GAP for token in sentence.tokens):
+            return OTHER, CUE  # "Transshipment: Busan, arrival 5 May."
     found = _by_label(sentence, first, last, schema) or _by_cue(sentence, first, last, schema, used)
     if not found and sentence.heading and (name := concept(sentence.heading.tags, schema, "date")):
         return name, CUE
@@ -94,7 +100,9 @@ def find(sentence: Sentence, schema: Schema) -> list[Fact]:
         if not found:
             continue
         name, strength = found
-        if name in _AHEAD and today and token.days and max(token.days) < today and strength < LABEL:
+        gone = today and token.days and max(token.days) < today and strength < LABEL
+        aside = any("rival" in hit.tags and sentence.clause_of(hit) == token.clause for hit in sentence.roles)
+        if name in _AHEAD and (gone or aside):
             name = OTHER
         if token.form == "relative" and strength < LABEL and not due and (name != "eta" or token.days == (today,)):
             strength = HINT

@@ -67,8 +67,17 @@ def announced(sentence: Sentence) -> Iterator[tuple[Hit, int, bool]]:
     """Each label of a sentence, or the one above it, with the token that it announces."""
     if sentence.heading:
         yield sentence.heading, 0, True
+    taken = 0
     for hit in sentence.labels:
-        yield hit, *bound(sentence, hit)
+        index, plain = bound(sentence, hit)
+        between = sentence.tokens[sentence.index_from(hit.end) : index]
+        across = any(token.kind is Kind.GAP for token in between)
+        # In "Carrier | Acme Line | Vessel", the word "Line" is part of a value, and labels nothing.
+        if hit.start < taken and across and not any(token.text == ":" for token in between):
+            continue
+        if plain and hit.start >= taken:
+            taken = next((token.start for token in sentence.tokens[index:] if token.kind is Kind.GAP), 0)
+        yield hit, index, plain
 
 
 def rest_of_field(sentence: Sentence, index: int) -> list[Token]:
@@ -108,14 +117,17 @@ def is_old(sentence: Sentence, index: int) -> bool:
     for hit in sentence.roles:
         first = sentence.index_from(hit.end)
         between = tokens[first:index]
-        if hit.end <= token.start and "old" in hit.tags:
-            if len(between) < 4 and all(each.tags & {"link", "article", "earlier"} or each.text == ":" for each in between):
+        if hit.end <= token.start and hit.tags & {"old", "instead"}:
+            linked = all(each.tags & {"link", "article"} or each.text == ":" or ("instead" in hit.tags and each.kind is Kind.WORD) for each in between)
+            if tokens[first - 1].end == hit.end and len(between) < 4 and linked:
                 return True
         elif "earlier" in hit.tags and sentence.clause_of(hit) == token.clause:
             near = between if hit.end <= token.start else tokens[index + 1 : first]
             renewed = any(hit.end <= later.start < token.start and later.tags & {"change", "delay"} for later in sentence.roles)
             if not renewed and not any(each.kind is token.kind for each in near) and (hit.end <= token.start or len(near) < 3):
                 return True
+    if "from" in at(tokens, index - 1).tags and token.measure and any(each.unit == token.unit and "to" in at(tokens, index + step).tags for step, each in enumerate(tokens[index + 1 : index + 5])):
+        return True
     following = index + 1 + (at(tokens, index + 1).text in ("-", "="))
     arrow = "to" in at(tokens, following).tags and not at(tokens, following).text[0].isalpha()
     moves = "to" in at(tokens, following).tags and sentence.role_tags & {"change", "delay"}

@@ -14,13 +14,15 @@ from rules.mentions.tokens import Kind, Token, at, is_content, spanning
 
 _CODE = re.compile(r"(?:[A-Z]{1,4} (?=\d{3}))?[A-Za-z0-9]+(?:[-/_.][A-Za-z0-9]+)*(?:(?<=\d\d) \d{3,4}(?![\w.,/-]\w| [a-z]))*")
 _OTHER_IDENTIFIERS = frozenset({"po_number", "invoice_no", "rfq_number", "bl_number", "booking_number", "part_number"})
-_SUMS = ("final_total", "subtotal", "surcharge", "other_amount", "unit_price")
+_SUMS = ("final_total", "subtotal", "surcharge", "deduction", "unit_price")
 _PLAIN_TYPES = ("text", "product", "colors")
 
 
 def _code_at(sentence: Sentence, index: int, *, plain: bool) -> Span | None:
     token = at(sentence.tokens, index)
     if token.kind not in (Kind.CODE, Kind.NUMBER, Kind.WORD, Kind.NOISE, Kind.DATE) or "@" in token.text:
+        return None
+    if token.kind is Kind.NUMBER and re.search(r"[.,]\d\d$", token.text):
         return None
     found = _CODE.match(sentence.source.part.text, token.start, sentence.end)
     if not found or not any(char.isdigit() for char in found[0]) or token.end > found.end() + 12:
@@ -39,18 +41,14 @@ def _identifier_name(hit: Hit, schema: Schema) -> str | None:
 
 
 def _identifiers(sentence: Sentence, schema: Schema) -> Iterator[Fact]:
-    tokens, seen = sentence.tokens, set[int]()
+    tokens, seen = sentence.tokens, dict[int, str]()
 
     def fact(name: str, span: Span, strength: int) -> Fact:
-        seen.add(span.start)
+        seen[span.start] = name
         past = any("past" in hit.tags and 0 <= span.start - hit.end < 20 for hit in sentence.roles)
         key = bare(sentence.source.text[span.start : span.end])
         return Fact(OTHER if past else name, "identifier", span, sentence, strength, key, is_old(sentence, sentence.index_at(span.start)))
 
-    for name, spec in schema.fields.items():
-        if spec.type == "containers":
-            for found in CONTAINER.finditer(sentence.source.part.text, sentence.start, sentence.end):
-                yield fact(name, Span(sentence.source.part.id, *found.span()), LABEL)
     for hit, index, plain in announced(sentence):
         holder = at(tokens, sentence.index_at(hit.start))
         prefix = hit is not sentence.heading and holder.kind is Kind.CODE
@@ -75,8 +73,11 @@ def _identifiers(sentence: Sentence, schema: Schema) -> Iterator[Fact]:
             later = [i for i in range(index, min(index + 5, len(tokens))) if tokens[i].clause == clause and tokens[i].kind is Kind.CODE]
             if later and named and not any(hit.end <= other.start <= tokens[later[0]].start and _identifier_name(other, schema) for other in sentence.labels):
                 yield Fact(named, "identifier", tokens[later[0]].span, sentence, HINT, bare(tokens[later[0]].text))
-        if span and span.start not in seen:
-            loose = prefix or "other_identifier" in hit.tags
+        boxed = span and named == OTHER and "container_no" in schema.fields and CONTAINER.match(sentence.source.part.text, span.start)
+        if span and span.start not in seen and not boxed:
+            if not plain and re.fullmatch(r"20[2-3]\d(?:/\d\d)?", sentence.source.text[span.start : span.end]):
+                continue
+            loose = prefix or "other_identifier" in hit.tags or (named == main and not plain and not links)
             counts = not plain and not links and at(tokens, index).kind is Kind.NUMBER and is_content(at(tokens, index + 1))
             strength = CUE if generic or counts else LOOSE_LABEL if loose and named != OTHER else LABEL
             yield fact(named or main or OTHER, span, strength)
@@ -84,6 +85,11 @@ def _identifiers(sentence: Sentence, schema: Schema) -> Iterator[Fact]:
             if named and at(tokens, following).text in (",", "/", "&", "and") and (twin := _code_at(sentence, following + 1, plain=False)):
                 if _shape(sentence, twin) == _shape(sentence, span) and span.end - span.start > 4:
                     yield fact(named, twin, strength)
+    for name, spec in schema.fields.items():
+        if spec.type == "containers":
+            for found in CONTAINER.finditer(sentence.source.part.text, sentence.start, sentence.end):
+                if seen.get(found.start(), OTHER) == OTHER:
+                    yield fact(name, Span(sentence.source.part.id, *found.span()), LABEL)
 
 
 def _shape(sentence: Sentence, span: Span) -> str:
@@ -130,7 +136,7 @@ def find(sentence: Sentence, schema: Schema) -> Iterator[Fact]:
                     code = sentence.source.style.currency(code)
                     labelled = any(name in hit.tags and place == index for hit, place, _ in announced(sentence))
                     span = currency_span(sentence, token)
-                    yield Fact(name, "currency", span, sentence, LABEL if labelled else HINT if code in "$¥" else CUE, code)
+                    yield Fact(name, "currency", span, sentence, LABEL if labelled else LOOSE_LABEL if sentence.source.part.text[span.start : span.end] == code else CUE if code not in "$¥" and token.kind is Kind.AMOUNT else HINT, code)
         elif spec.type in (*_PLAIN_TYPES, "number", "quantity"):
             for hit, index, plain in announced(sentence):
                 value = rest_of_field(sentence, index) if plain and spec.type in _PLAIN_TYPES else []

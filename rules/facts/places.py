@@ -100,25 +100,34 @@ def _cued_places(sentence: Sentence, schema: Schema) -> Iterator[tuple[str, list
             if run := proper_name(sentence, index + 1 + (at(tokens, index + 1).text in (":", "-", "(")), address=True):
                 origin = term in _AT_ORIGIN
                 yield (OTHER, run, CUE) if origin and not shipping else ("destination", run, CUE) if not shipping else ("port_of_loading" if origin else "port_of_discharge", run, HINT)
-        elif token.tags & {"to", "at", "from"} and (run := proper_name(sentence, index + 1, address=not shipping)):
+        elif token.tags & {"to", "at", "from", "purpose"} and (run := proper_name(sentence, index + 1, address=not shipping)):
             cues = [hit for hit in sentence.cues if hit.tags & {"destination", "eta", "etd", "other_date"}]
             before = [hit for hit in cues if hit.start < token.start and index - sentence.index_at(hit.start) < 12]
             after = [hit for hit in cues if hit.start > token.start and sentence.clause_of(hit) == run[-1].clause]
-            tags = before[-1].tags if before else after[0].tags if after else frozenset()
+            # "Wird am 5. in Hamburg erwartet": the verb can follow.
+            trails = after and after[0].start - run[-1].end < 3 and at(tokens, sentence.index_from(after[0].end)).kind is not Kind.DATE
+            tags = after[0].tags if trails or (after and not before) else before[-1].tags if before else frozenset()
+            if sentence.source.part.format == "subject" and "filler" in run[0].tags:
+                continue
             if not shipping:
                 leaves = "from" in token.tags and not token.tags & {"to", "at"}
-                owned = token.tags & {"to"} and any("site" in each.tags for each in tokens[index : sentence.index_from(run[-1].end) + 1])
-                if not leaves and ("destination" in tags or owned):
-                    yield "destination", run, LOOSE_LABEL if before or owned else CUE
-                elif not leaves:
+                needed = any(hit.tags & {"wanted", "delivery_date"} for hit in sentence.cues)
+                owned = (token.tags & {"to", "purpose"} or needed) and any("site" in each.tags for each in tokens[index + 1 : sentence.index_from(run[-1].end) + 1])
+                sent = token.tags & {"to", "at"} and ("destination" in tags or ("eta" in tags and "at" in token.tags)) or token.text == "into"
+                if not leaves and (sent or owned):
+                    yield "destination", run, LOOSE_LABEL if sent and before else CUE
+                elif token.tags & {"to", "at"}:
                     yield "destination", run, HINT
+            elif not token.tags & {"to", "at", "from"}:
+                yield "port_of_discharge", run, CUE if "etd" in tags else HINT
             elif "other_date" in tags:
                 yield OTHER, run, CUE
             elif "from" in token.tags:
-                yield "port_of_loading", run, CUE if tags else HINT
+                yield "port_of_loading", run, CUE if tags or token.text == "ex" else HINT
             else:
                 name = "port_of_loading" if "etd" in tags and "to" not in token.tags else "port_of_discharge"
-                yield name, run, CUE if tags and "destination" not in tags else HINT
+                stale = before and not trails and any(each.kind is Kind.DATE for each in sentence.within(before[-1].end, token.start)) and sentence.clause_of(before[-1]) != token.clause
+                yield name, run, CUE if tags and "destination" not in tags and not stale else HINT
     for hit in sentence.cues:
         name = "destination" if not shipping else "port_of_loading" if "etd" in hit.tags else "port_of_discharge"
         if hit.tags & ({"etd", "eta"} - {"eta"} if shipping and "destination" in hit.tags else {"etd", "eta"} if shipping else {"destination"}):
@@ -152,9 +161,6 @@ def find(sentence: Sentence, schema: Schema) -> Iterator[Fact]:
                 yield from fact(name, family, _labelled(sentence, index, plain, family), LABEL if plain else LOOSE_LABEL)
     if Zone.SIGNATURE in sentence.zones:
         return
-    if "destination" in schema.fields or "port_of_discharge" in schema.fields:
-        for name, run, strength in sorted(_cued_places(sentence, schema), key=lambda found: -found[2]):
-            yield from fact(name, "place", run, strength)
     if "vessel" in schema.fields:
         for index, token in enumerate(tokens):
             if _is_name(sentence, token) and not _is_name(sentence, at(tokens, index - 1)) and (run := proper_name(sentence, index)):
@@ -164,10 +170,15 @@ def find(sentence: Sentence, schema: Schema) -> Iterator[Fact]:
                 voyage = any("voyage" in hit.tags and 0 <= hit.start - run[-1].end < 3 for hit in sentence.labels if run)
                 numbered = re.fullmatch(r"(?:v\.?)?\w{2,6}[nsew]", sentence.source.text[at(tokens, after).start : at(tokens, after).end]) and at(tokens, after).kind in (Kind.CODE, Kind.NUMBER)
                 shouted = len(run) > 1 and all(sentence.written(each).isupper() for each in run)
+                if not run or _starts_other(sentence, run[0]):
+                    continue
                 if voyage or numbered or any("vessel" in tags for tags in cues):
                     yield from fact("vessel", "name", run, CUE if voyage or numbered or shouted else HINT)
                 elif any("carrier" in tags for tags in cues) and run:
                     yield from fact("carrier", "name", run, CUE if any("carrier" in each.tags for each in run) else HINT)
+    if "destination" in schema.fields or "port_of_discharge" in schema.fields:
+        for name, run, strength in sorted(_cued_places(sentence, schema), key=lambda found: -found[2]):
+            yield from fact(name, "place", run, strength)
 
 
 def join_lines(facts: list[Fact], scan: Scan) -> Iterator[Fact]:

@@ -13,6 +13,7 @@ from rules.items.line import Change, Concern, Line
 from rules.items.links import Links
 from rules.items.quantities import SURE, weigh
 from rules.items.rows import read_rows
+from rules.mentions.lexicon import plain
 from rules.mentions.scan import Scan
 from rules.mentions.sentences import Sentence
 from rules.mentions.tokens import Kind, Token, at, is_content
@@ -93,6 +94,7 @@ class Items:
         fresh = [line for line in lines if line not in had_history and not any(change.new is line.quantity for change in self.changes)]
         self.changes += revisions.compare(scan, fresh, [line for line in had_history if line not in lines] or quoted if any(line.named for line in fresh) or had_history else [])
         self._name_orphans(lines, had_history)
+        lines = self._without_asides(lines)
         links = Links(scan, lines)
         left = [line for line in history if not line.role and not links.alike(line)]
         separate = any("separate" in sentence.role_tags for sentence in scan.current)
@@ -102,13 +104,32 @@ class Items:
                 lines = left + lines
         return lines
 
+    def _without_asides(self, lines: list[Line]) -> list[Line]:
+        """Beside a list or a plain request, a count in other prose is an item only if its sentence adds one."""
+        listed = [line for line in lines if line.row or line.sentence.listed]
+        changed = {change.new for change in self.changes}
+        first = next((line.sentence for line in lines if line.named), None)
+        kept = []
+        for line in lines:
+            count, tags = line.quantity, line.sentence.role_tags
+            if count and not (line.row or line.sentence.listed or line.shared or count in changed or "part_number" in line.values):
+                if listed and count.value == len(listed):
+                    count.role = "total"  # "Please quote these three parts:"
+                    continue
+                if "add" not in tags and (listed or (line.sentence is not first and (count.strength < SURE or "asking" not in tags))):
+                    if "asking" not in tags:
+                        continue
+                    line.doubts += ["unclear_line"] if listed or count.form == "spelled" else []
+            kept.append(line)
+        return kept
+
     def _senders_own(self, quoted: list[Line]) -> list[Line]:
         """The lines of the latest quoted mail that lists any, unless that mail is plainly not the sender's."""
         author = self.scan.document.author
 
         def by_sender(line: Line) -> bool:
             header = self.scan.header_of(self.scan.before(line.region) or line.sentence).split("\n")[0]
-            names = [name for name in (author.domain, *author.name.lower().replace(",", " ").split()) if len(name) > 1]
+            names = [name for name in (author.domain, *plain(author.name).replace(",", " ").split()) if len(name) > 1]
             return not header or not names or any(name in header for name in names)
 
         own = [line for line in quoted if line.named and by_sender(line)]
@@ -117,7 +138,7 @@ class Items:
 
     def _complete(self, lines: list[Line], history: list[Line]) -> list[Line]:
         """Pairs quantities that name nothing with things that have no quantity, as in breaks stated once for all."""
-        orphans = [line for line in lines if line.quantity and not line.named and not line.row and not line.sentence.role_tags & {"change", "old"}]
+        orphans = [line for line in lines if line.quantity and not line.named and not line.row and not line.sentence.role_tags & {"change", "old", "instead"}]
         bare = [line for line in lines if not line.quantity]
         whole = [line for line in lines if line.quantity and line.named]
         listed = [line for line in bare if line.row or "part_number" in line.values or not line.sentence.bullet] or ([] if whole else bare)
@@ -128,8 +149,18 @@ class Items:
             doubts = [] if clear else ["unclear_line"]
             return [replace(thing, quantity=count.quantity, doubts=doubts, shared=True) for thing in listed for count in orphans]
         blocks = {(line.region.part, line.sentence.block) for line in whole if line.sentence.bullet}
-        # A line of a list that has no quantity is an item only among lines that have one.
-        return [line for line in lines if line.quantity or line.row or (line.region.part, line.sentence.block) in blocks and (line.sentence.listed and not any("prose" in token.tags for token in line.sentence.tokens) and not any(fact for fact in line.sentence.cues)) or ("part_number" in line.values and not whole and not history) or (not line.sentence.bullet and whole and "product" in line.values and "part_number" in line.values and not Links(self.scan, whole).alike(line))]
+        links = Links(self.scan, whole)
+
+        def is_item(line: Line) -> bool:
+            """A line with no quantity is an item where it has a code of its own, or stands among items."""
+            tokens = line.sentence.tokens
+            if "part_number" in line.values and not history and not links.alike(line):
+                return line.sentence.bullet or not whole or "product" in line.values
+            states_terms = line.sentence.cues or line.sentence.labels or any("prose" in token.tags for token in tokens)
+            counted = any(token.kind is Kind.NUMBER and token.role != "position" for token in tokens[:3])
+            return (line.region.part, line.sentence.block) in blocks and (counted or not states_terms)
+
+        return [line for line in lines if line.quantity or line.row or is_item(line)]
 
     def _name_orphans(self, lines: list[Line], history: list[Line]) -> None:
         """Finds what a quantity that names nothing is for: the one thing that the mail speaks of."""

@@ -5,6 +5,7 @@ from rules.facts.fact import announced, rest_of_field
 from rules.items.describe import code_in, colors_in, describe, name_in
 from rules.items.line import Line
 from rules.items.quantities import CONTEXT_ROLES, PERHAPS, PLACED, SURE, is_pack
+from rules.mentions.identifiers import is_part_code
 from rules.mentions.sentences import Sentence
 from rules.mentions.tokens import Kind, Token, at, is_content, spanning
 from rules.text import IS_HAN
@@ -96,8 +97,13 @@ def _after(sentence: Sentence, count: Token, stop: int) -> list[Token]:
     name = name_in(sentence, tokens[index:stop])
     if count.measure == "pack" and not count.pack_size and not IS_HAN.search(sentence.written(count)):
         following = at(tokens, index)
-        if (name and ("material" in name[0].tags and "of" in following.tags and following.text != "of" or name[0].kind is not Kind.WORD and "of" not in following.tags and name[0].role == "dimension")) or (following.text == "," and name):
-            return [Token(Kind.WORD, count.part, count.unit_start, count.end, count.unit or ""), *name]
+        unit = Token(Kind.WORD, count.part, count.unit_start, count.end, count.unit or "")
+        if not name and "purpose" in following.tags and is_content(at(tokens, index + 1)):
+            name = name_in(sentence, tokens[index + 1 : stop])
+        made_of = name and "material" in name[0].tags and following.text != "of"
+        sized = name and name[0].kind is not Kind.WORD and "of" not in following.tags and (name[0].role == "dimension" or not is_part_code(name[0], sentence.source.style))
+        if name and (made_of or sized or following.text == "," or "purpose" in following.tags):
+            return [unit, *name]
     return name
 
 
@@ -275,7 +281,7 @@ def subject_of(sentence: Sentence) -> dict[str, Span]:
     code = code_in(sentence, tokens)
     for hit in reversed(sentence.roles):
         name = name_in(sentence, tokens[sentence.index_from(hit.end) :]) if "request" in hit.tags else []
-        if name and (code is None or code in name or code.clause <= name[-1].clause + 1 and code.start > name[0].start):
+        if name and (code is None or code in name or 0 < code.start - name[-1].end < 16):
             return describe(sentence, name, tokens)
     if code is None:
         return {}

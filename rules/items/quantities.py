@@ -47,17 +47,22 @@ def _is_pack_size(tokens: list[Token], index: int) -> bool:
 def _opens_item(sentence: Sentence, index: int) -> bool:
     """Whether a number stands where an item's count would: first in a line, or after "quote", "and" and the like."""
     tokens = sentence.tokens
-    back = index - 1
-    while "filler" in at(tokens, back).tags and not at(tokens, back).tags & {"and"} and index - back < 6:
-        if any(hit.start <= tokens[back].start < hit.end and hit.tags & {"request", "add"} for hit in sentence.roles):
+    spoken = verbs = False
+    for back in range(index - 1, max(index - 8, -2), -1):
+        before = at(tokens, back)
+        if any(hit.start < before.end and before.start < hit.end and hit.tags & {"request", "add", "change"} for hit in sentence.roles):
             return True
-        back -= 1
-    before = at(tokens, back)
-    if before.kind in _EDGES or before.role == "position" or before.text in (":", "-", "*", "•", "·", ")", "、", ";", "]") or before.tags & {"and", "position"}:
-        return True
-    if before.text == "." and (at(tokens, back - 1).role == "position" or back <= 1):
-        return True
-    return any(hit.start <= before.start < hit.end and hit.tags & {"request", "add", "change"} for hit in sentence.roles)
+        if before.kind in _EDGES or before.role == "position" or before.text in (":", "-", "*", "•", "·", ")", "、", ";", "]") or before.tags & {"and", "position"}:
+            return not spoken
+        if before.text == "." and (at(tokens, back - 1).role == "position" or back <= 1):
+            return True
+        if "filler" not in before.tags:
+            # "Dazu kämen 300 Schirme": one verb may stand between the cue and the count.
+            if verbs or before.kind is not Kind.WORD or before.tags or sentence.written(before)[0].isupper() or back < index - 2 or not before.text.isascii():
+                return False
+            verbs = spoken = True
+        spoken = spoken or "prose" in before.tags
+    return False
 
 
 def _is_dimension(sentence: Sentence, index: int) -> bool:
@@ -138,9 +143,11 @@ def _plain_role(sentence: Sentence, index: int, labels: dict[int, Hit]) -> str:
         return "reference"
     if token.measure:
         return ""
+    if after.kind is Kind.WORD and after.start == token.end and after.text.isascii() and "times" not in after.tags or "deadline" in before.tags and not is_content(after) and "change" not in sentence.role_tags:
+        return "dimension"
     if after.text in ("/", "-", ":") and after.start == token.end and at(tokens, index + 2).kind is Kind.WORD and at(tokens, index + 2).start == after.end:
         return "dimension"
-    if "background" in after.tags or (after.kind is Kind.WORD and "background" in at(tokens, index + 2).tags and not sentence.listed and not _opens_item(sentence, index)):
+    if "background" in after.tags or ("possessive" in before.tags and is_content(after) and "change" not in sentence.role_tags) or (after.kind is Kind.WORD and "background" in at(tokens, index + 2).tags and not sentence.listed and ("filler" in after.tags or not _opens_item(sentence, index))):
         return "background"
     if token.text.isdecimal() and len(token.text) == 4 and (2022 <= int(token.text) <= 2032 or (1850 < int(token.text) < 2022 and "since" in before.tags and not is_content(after))):
         return "year"
@@ -198,6 +205,11 @@ def _strength(sentence: Sentence, index: int, labels: dict[int, Hit]) -> int:
     if follows and _opens_item(sentence, index):
         return PLACED if token.form != "spelled" or token.value != 1 or sentence.role_tags & {"request"} and "of" not in after.tags else 0
     closes = after.kind in _EDGES or after.text in (",", ";", "(", ".", "-", "@", "。") or after.kind is Kind.AMOUNT
+    if closes and not token.measure and token.form != "spelled" and any(0 <= token.start - hit.end < 2 and "request" in hit.tags for hit in sentence.roles):
+        return PLACED
+    large = token.unit in ("t", "m2", "m3") or (token.unit in ("kg", "l", "m", "lb") and (token.value or 0) >= 250) or (not token.measure and token.end - token.start > len(token.text) and token.form != "spelled")
+    if closes and large and "asking" in sentence.role_tags and before.text in (",", ":", "-", "("):
+        return PLACED
     if sentence.listed and closes and (before.kind in _EDGES or before.text in ("-", ":", "=", ",", "(")) and token.form != "spelled":
         return PLACED if before.text not in (",", "(") or token.measure else PERHAPS
     if token.measure and (closes or not token.text.isascii() or not sentence.written(token).isascii()) and (sentence.listed or "request" in sentence.role_tags) and token.unit not in ("g", "ft"):
@@ -242,7 +254,12 @@ def weigh(sentence: Sentence) -> list[Token]:
         return []
     _join_ranges(sentence)
     tokens = sentence.tokens
-    labels = {index: hit for hit, index, _ in reversed(list(announced(sentence)))}
+    # In "a price for 150 belts" the label does not announce the number, though in "a quantity of 150" it does.
+    labels = {
+        index: hit
+        for hit, index, plain in reversed(list(announced(sentence)))
+        if plain or "quantity" in hit.tags or (not hit.tags & {"unit_price", "other_number"} and not any("filler" in each.tags and each.text != "no" for each in sentence.within(hit.end, at(tokens, index).start)))
+    }
     numbers = [(index, token) for index, token in enumerate(tokens) if token.kind is Kind.NUMBER]
     for index, token in numbers:
         token.role = token.role or _plain_role(sentence, index, labels)
@@ -251,7 +268,7 @@ def weigh(sentence: Sentence) -> list[Token]:
             outer.pack_size = token.value
         if not token.role:
             token.strength = _strength(sentence, index, labels)
-            token.role = "old" if is_old(sentence, index) and sentence.role_tags & {"change", "old", "earlier"} | ({"->"} if "→" in sentence.text or "->" in sentence.text else set()) else _context_role(sentence, index)
+            token.role = "old" if is_old(sentence, index) else _context_role(sentence, index)
     for run in _series(sentence):
         first, last = run[0], run[-1]
         if first.role in ("dimension", "reference") and not first.measure or last.role == "dimension" and last.measure:

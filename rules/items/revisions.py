@@ -12,6 +12,7 @@ from rules.mentions.tokens import Kind, Token, at, is_content
 def _new_counts(sentence: Sentence, olds: list[Token]) -> list[Token]:
     cues = [hit for hit in sentence.roles if "change" in hit.tags]
     free = [token for token in sentence.tokens if token.kind is Kind.NUMBER and not token.role and token.strength >= PERHAPS]
+    free = [token for token in free if olds or token.form != "spelled" or token.value != 1]
     if olds:
         return [min(free, key=lambda token: abs(token.start - old.start)) for old in olds if free]
     kept = "unchanged" in sentence.role_tags
@@ -21,6 +22,33 @@ def _new_counts(sentence: Sentence, olds: list[Token]) -> list[Token]:
         if any(0 <= token.start - hit.end < 70 or (sentence.clause_of(hit) == token.clause and not kept) for hit in cues)
         and (token.strength == SURE or token.measure or not is_content(at(sentence.tokens, sentence.index_at(token.start) + 1)) or token.strength > PERHAPS)
     ]
+
+
+def _speaks_of_change(sentence: Sentence) -> bool:
+    """ "The quantities have changed", with no figure beside it."""
+    if sentence.role_tags & {"unchanged", "unsure"} or sentence.source.part.file is not None:
+        return False
+    counts = [hit for hit in sentence.labels if "quantity" in hit.tags]
+    return any("change" in hit.tags and abs(hit.start - count.start) < 30 and sentence.clause_of(hit) == sentence.clause_of(count) for hit in sentence.roles for count in counts)
+
+
+def _strays(scan: Scan, sentence: Sentence, lines: list[Line], history: list[Line]) -> list[Token]:
+    """Numbers in no line, said of a thing that has another quantity: a revision in words that no list foresaw."""
+    free = [token for token in sentence.tokens if token.kind is Kind.NUMBER and token.strength and not token.role]
+    if not free or sentence.source.part.format == "subject" or sentence.source.part.file is not None or any(line.region.overlaps(sentence.span) and line.named for line in lines):
+        return []
+    strays = []
+    for token in free:
+        after = at(sentence.tokens, sentence.index_at(token.start) + 1)
+        known = [line for line in [*lines, *history] if line.quantity and line.quantity is not token and line.named]
+        target = _target(scan, sentence, token, None, known)
+        if target and target.quantity and all(line.quantity and line.quantity.values != token.values for line in known):
+            same_unit = token.unit == target.quantity.unit or (token.measure == "count" and not target.quantity.unit)
+            named = not is_content(after) or Links(scan, [target]).about([after])
+            shared = any(line.quantity is token and line.shared for line in lines)
+            if (same_unit if token.measure else named and token.form != "spelled") and not shared and not (sentence.listed and not history):
+                strays.append(token)
+    return strays
 
 
 def _target(scan: Scan, sentence: Sentence, new: Token, old: Token | None, lines: list[Line]) -> Line | None:
@@ -44,16 +72,18 @@ def _target(scan: Scan, sentence: Sentence, new: Token, old: Token | None, lines
 
 def apply_changes(scan: Scan, lines: list[Line], history: list[Line]) -> tuple[list[Change], list[Concern]]:
     """Rewrites the lines as the sender last wanted them. Lines of quoted history that a change refers to join them."""
-    changes, concerns = list[Change](), list[Concern]()
+    changes, vague, concerns = list[Change](), list[Change](), list[Concern]()
     for sentence in scan.current:
         if Zone.SIGNATURE in sentence.zones and "add" not in sentence.role_tags or not sentence.tokens:
             continue
         olds = [token for token in sentence.tokens if token.role == "old" and token.strength]
-        if not (olds or sentence.role_tags & {"change", "scaled", "cancelled"}):
+        olds = [token for token in olds if token.form != "spelled" or token.measure or (token.value or 0) > 4 or any(line.quantity and line.quantity.values == token.values for line in [*lines[:50], *history[:50]])]
+        strays = _strays(scan, sentence, lines, history)
+        if not (olds or strays or sentence.role_tags & {"change", "scaled", "cancelled"}):
             continue
-        if "scaled" in sentence.role_tags:
-            changes.append(Change(None, None, sentence.span))
-        news = _new_counts(sentence, olds)
+        news = _new_counts(sentence, olds) or strays
+        if "scaled" in sentence.role_tags or (not news and _speaks_of_change(sentence)):
+            vague.append(Change(None, None, sentence.span))
         for place, new in enumerate(news):
             old = olds[place] if olds else None
             target = _target(scan, sentence, new, old, lines) or _target(scan, sentence, new, old, history)
@@ -69,6 +99,8 @@ def apply_changes(scan: Scan, lines: list[Line], history: list[Line]) -> tuple[l
                 if target in history:
                     lines += [line for line in history if line is target or not Links(scan, [x for x in lines if x is not own]).alike(line)]
                     history.clear()
+            elif not old and new.strength < SURE and (lines or not history) and not sentence.role_tags & {"request"} and is_content(at(sentence.tokens, sentence.index_at(new.start) + 1)):
+                continue  # A count of something else, which accounting will look at.
             elif own is None:
                 lines.append(Line(sentence.span, sentence, new))
             if target and own:
@@ -81,7 +113,7 @@ def apply_changes(scan: Scan, lines: list[Line], history: list[Line]) -> tuple[l
                 changes.append(Change(None, olds[0], sentence.span))
         if "cancelled" in sentence.role_tags and not sentence.listed and not news:
             concerns += _cancel(scan, sentence, lines, history)
-    return changes, concerns
+    return changes or vague[:1], concerns
 
 
 def _cancel(scan: Scan, sentence: Sentence, lines: list[Line], history: list[Line]) -> list[Concern]:

@@ -9,7 +9,7 @@ from rules.mentions.sentences import Source
 from rules.text import words
 
 IDENTITY = ("part_number", "product")
-_SUMS = frozenset({"total", "final_total", "subtotal", "surcharge", "other_amount"})
+_SUMS = frozenset({"total", "final_total", "subtotal", "surcharge", "deduction"})
 _LONGEST_HEADING = 60
 _NUMERIC = re.compile(r"\W{0,2}\d[\d.,' ]*\W?[^\d]{0,12}")
 
@@ -45,6 +45,8 @@ class Grid:
         if counted and len(filled) > 3:
             return True
         hits = self.source.labels.scan(label[1][:40])
+        if not counted and any(hit.tags & _SUMS for hit in hits) and len(filled) < 4:
+            return False
         if not hits or hits[0].start > 0:
             return not label[1].endswith(":")
         rest = label[1][hits[0].end :]
@@ -82,6 +84,8 @@ def _headings(source: Source, row: list[Cell]) -> dict[int, str] | None:
     """The columns that this row names, if it is the heading row of an item table."""
     texts = {index: text for index, cell in enumerate(row) if (text := source.text[cell.start : cell.end].strip())}
     if len(texts) < 2 or sum(bool(_NUMERIC.fullmatch(text)) for text in texts.values()) * 2 >= len(texts):
+        return None
+    if any(re.fullmatch(r"\S*\d{3}\S*", text) and not text.isdecimal() for text in texts.values()):
         return None
     tags = {index: heading_tags(text) for index, text in texts.items()}
     columns = {}

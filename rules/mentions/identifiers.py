@@ -32,6 +32,8 @@ def is_part_code(token: Token, style: Style) -> bool:
     text = token.text
     if token.kind is not Kind.CODE or len(text) < 5 or _SIZE.fullmatch(text) or not any(map(str.isdigit, text)):
         return False
+    if re.search(r"-[a-z]{6,}|[a-z]{7,}", text):
+        return False  # A compound such as "M12-Schrauben".
     prefix = re.match(r"[a-z]*", text)
     if prefix and "standard" in style.terms.tags(prefix[0]) and not re.search(r"\d-|-\w+-", text):
         return False

@@ -6,7 +6,7 @@ from decimal import Decimal
 from rules.mentions import dates
 from rules.mentions.numbers import readings, settle, spelled
 from rules.mentions.style import Style
-from rules.mentions.tokens import Kind, Token, at
+from rules.mentions.tokens import Kind, Token, at, is_content
 from rules.text import HAN, INVISIBLE, TOKEN
 
 _LETTER = rf"[^\W\d_{HAN}]"
@@ -63,7 +63,11 @@ def _cut(part: str, text: str, start: int, end: int, style: Style) -> list[Token
         elif group == "chunk":
             tokens += _chunk(part, piece, found.start(), style)
         elif group == "date":
-            add(dates.written(Token(Kind.CODE, part, found.start(), found.end(), piece), style))
+            token = dates.written(Token(Kind.CODE, part, found.start(), found.end(), piece), style)
+            if piece[-1] == "." and (token.kind is Kind.CODE or style.usual_mark == "."):
+                tokens += _pieces(part, [piece[:-1], "."], found.start())  # A price at the end of a sentence.
+            else:
+                add(token)
         else:
             add(Token(Kind.GAP if group == "gap" else Kind.NOISE, part, found.start(), found.end(), piece))
     return tokens
@@ -77,7 +81,7 @@ def _chunk(part: str, chunk: str, start: int, style: Style) -> list[Token]:
         return [Token(Kind.CODE if is_code else Kind.NUMBER, part, start, start + len(chunk), chunk)]
     elif re.fullmatch(r"\d+(?:,\d+)+", chunk):
         pieces = re.split("(,)", chunk)
-    elif label := re.match(r"(?:no|nr|pos|ref|art|qty|stk|ca|approx)\.(?=.*\d)", chunk):
+    elif label := re.match(r"(?:no|nr|pos|ref|art|qty|stk|ca|approx|v|voy)\.(?=.*\d)", chunk):
         pieces = [label[0][:-1], "."]
         return _pieces(part, pieces, start) + _chunk(part, chunk[label.end() :], start + label.end(), style)
     elif not _splits(chunk, pieces := _SUBPIECE.findall(chunk), style):
@@ -119,7 +123,7 @@ def _unit(number: Token, token: Token, after: Token, original: str) -> tuple[str
     if not token.tags:
         return None, ""
     spaced = token.start > number.end
-    if spaced and token.text in _SPACED_CASE and original[token.start : token.end] != _SPACED_CASE[token.text]:
+    if (spaced or token.text == "u") and token.text in _SPACED_CASE and original[token.start : token.end] != _SPACED_CASE[token.text]:
         return None, ""
     if "background" in token.tags and len(token.text) > 2:
         return None, ""
@@ -132,6 +136,8 @@ def _unit(number: Token, token: Token, after: Token, original: str) -> tuple[str
             if noun and not after.tags and unit not in ("pair", "piece"):
                 return None, ""
             return unit, measure
+    if "feature" in token.tags and (len(number.text) == 1 or not spaced or (is_content(after) and not after.tags and token.text[-1] != "s")):
+        return token.text, "spec"  # A "4 pole" motor has a feature, but "250 poles" are goods.
     return (token.text, "spec") if "spec" in token.tags else (None, "")
 
 
@@ -192,7 +198,8 @@ def _numbers(tokens: list[Token], original: str, style: Style, *, typed: bool) -
             token.end = tokens[index].end
         elif token.kind is Kind.WORD and token.means("numerals"):
             last = _spelled(tokens, index)
-            han = len(token.text) == 1
+            # Chinese numerals are also parts of words, so a short run counts only before a unit.
+            han = len(token.text) == 1 and (last - index < 2 or (token.means("numerals") or "")[0] == "x" or (token.value or 0) < 100)
             if han and not (_unit(token, at(tokens, last + 1), at(tokens, last + 2), original)[0] or at(tokens, last + 1).means("currencies")):
                 token.kind, token.form, token.values, token.end = Kind.WORD, "", (), token.start + 1
             else:

@@ -117,7 +117,7 @@ _BULLET = re.compile(r"(?:[-*•·▪●◦‣➢►✓o][ \t]+|[•·▪●]|\(
 _MARGIN = re.compile(r"[ \t>]*")
 _LABELLED = re.compile(r"[^\W\d][^:,\n]{0,28}:(?:\s|[^\x00-\x7f])")
 _END = re.compile(r"[。;!?]+|(?<=\w\w\w\w\w)\.(?=\s)|(?<=[\d)%\"'])\.(?=\s)|\b(\w{1,4})\.(?=\s)")
-_SHORTENED = frozenset("no nr nos ref art pos stk st ca mr mrs ms dr ing sr sra co inc incl inkl excl zzgl approx aprox qty cant cod ud uds tel max min cat kat v voy bzw evtl env dia gr ggf num vs ste av avda ctra pol pl str pty pte sp lfd unit unid mio tsd hr fr jan feb mar apr jun jul aug sep sept oct okt nov dec dez fev avr".split())  # fmt: skip # noqa: SIM905
+_SHORTENED = frozenset("no nr nos ref art pos stk st ca mr mrs ms dr ing sr sra co inc incl inkl excl zzgl approx aprox qty cant cod ud uds tel max min cat kat v voy bzw evtl env dia gr ggf num vs ste av avda ctra pol pl str pty pte pvt sp lfd unit unid mio tsd hr fr jan feb mar apr jun jul aug sep sept oct okt nov dec dez fev avr".split())  # fmt: skip # noqa: SIM905
 _LONGEST = 1200  # A longer run without a full stop is cut at a space, so that the work on each stays bounded.
 _WRAPPED_AT = 56
 
@@ -220,6 +220,8 @@ def split(source: Source, taken: list[tuple[int, int]]) -> list[Sentence]:
         values = any(char.isdigit() for char in text[start:end])
         if known == filled or (known > max(filled / 2, 1) and not values):
             headings = labels
+            if filled > 1:
+                continue
         elif len(headings) == len(cells) and not (labels[0] and len(cells) > 1) and not _LABELLED.match(text, start, end):
             for (first, last), heading in zip(cells, headings, strict=True):
                 add(first, last, heading=heading, alone=True, bullet=bool(_BULLET.match(text, first, last)))
