@@ -48,9 +48,11 @@ def _label(record: Record, machine: Result, final: Result, changed: dict[str, To
     state = record.superseded_from or record.state
     if not record.decided_by:
         return {"about": "a reviewer gave it its kind", "kind": record.kind, "route": "either"}
-    label: dict[str, Any] = {"about": f"{state} by {record.decided_by}", "kind": record.kind}
+    alone = [flag for flag in machine.flags if not (flag.old and flag.old.location and flag.old.location.message)]
+    flags = sorted({flag.code for flag in alone if flag.holds} & _ALWAYS_HELD)
+    label: dict[str, Any] = {"about": f"{state} by {record.decided_by}", "kind": record.kind, "flags": flags}
     if state == State.REJECTED:
-        return label | {"route": "ignored" if record.kind == OTHER else "review"}
+        return label | {"route": "ignored" if record.kind == OTHER and not flags else "review"}
 
     # `eval` reads each mail alone, so it cannot be asked for what only an earlier mail of the thread says.
     def own(path: str, field: Field) -> bool:
@@ -60,9 +62,7 @@ def _label(record: Record, machine: Result, final: Result, changed: dict[str, To
     def values(holder: dict[str, Field], line: int | None) -> dict[str, Any]:
         return {name: _answer(field) for name, field in holder.items() if own(paths.join(line, name), field)}
 
-    alone = [flag for flag in machine.flags if not (flag.old and flag.old.location and flag.old.location.message)]
-    must_hold = mended or any(flag.holds and flag.code in _ALWAYS_HELD for flag in alone)
-    label |= {"route": "review" if must_hold else "either", "fields": values(final.fields, None)}
+    label |= {"route": "review" if mended or flags else "either", "fields": values(final.fields, None)}
     if all(own(path, field) for path, field in final.walk() if paths.split(path)[0] is not None):
         label["items"] = [values(item, line) for line, item in enumerate(final.items)]
     label["traps"] = [

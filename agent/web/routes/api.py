@@ -74,7 +74,7 @@ class Page(BaseModel):
 
 
 class Body(BaseModel):
-    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, str_max_length=corrections.LONGEST_VALUE)
 
 
 class Change(Body):

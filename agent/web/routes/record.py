@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 
 from fastapi import APIRouter, Depends, Form, Request, Response
 
+from agent.erp import directory
 from agent.erp import view as erp
 from agent.review import corrections, decisions, paths
 from agent.service.desk import Desk
@@ -159,11 +160,27 @@ def retry(desk: TheDesk, who: Reviewer, id: int) -> Response:
 
 @router.post("/match")
 def match(
-    request: Request, desk: TheDesk, who: Reviewer, id: int, version: Version, path: Text, value: Text = ""
+    request: Request,
+    desk: TheDesk,
+    who: Reviewer,
+    id: int,
+    version: Version,
+    path: Text,
+    value: Text = "",
+    remember: Annotated[bool, Form()] = False,
 ) -> Response:
     def work() -> str:
         with corrections.editing(desk, id, version, who) as draft:
-            erp.choose(draft.session, desk, draft.record, draft.result, path, value, who)
+            erp.choose(draft.session, desk, draft.record, draft.result, path, value, who, remember)
+        return f"/records/{id}#erp"
+
+    return _attempt(request, desk, id, work)
+
+
+@router.post("/sync")
+def sync(request: Request, desk: TheDesk, id: int) -> Response:
+    def work() -> str:
+        directory.refresh(desk)
         return f"/records/{id}#erp"
 
     return _attempt(request, desk, id, work)

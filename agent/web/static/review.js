@@ -126,14 +126,15 @@ if (here) here.parentElement.scrollLeft = here.offsetLeft - innerWidth / 3;
 if (source) {
   const wanted = document.querySelector(".record").dataset.at;
   const returning = all("[data-path]").find((item) => item.dataset.path === wanted);
-  const item = returning || document.querySelector("[data-item]");
+  const item = returning || document.querySelector(location.hash === "#lines" ? "#lines [data-item]" : "[data-item]");
   if (item) choose(item, true);
   returning?.scrollIntoView({ block: "center" });
   const refused = document.querySelector("dialog[data-refused]");
   if (refused === editor && returning) {
-    const [error, typed] = [editor.querySelector(".error"), editor.querySelector("[name=value]").value];
+    const [error, input] = [editor.querySelector(".error"), editor.querySelector("#value")];
     edit(returning);
-    editor.querySelector("[name=value]").value = typed;
-    editor.querySelector("[name=value]").after(error);
+    input.value = input.defaultValue;
+    input.select();
+    input.after(error);
   } else refused?.showModal();
 }

@@ -94,10 +94,11 @@ class Sheet:
 
     def _doubts(self) -> tuple[list[Doubt], int]:
         fields = dict(self.result.walk())
+        planted = {flag.quote for flag in self.result.flags if flag.code == "injection"}
         flags: defaultdict[str, list[Flag]] = defaultdict(list)
         loose: list[Flag] = []
         for flag in self.result.flags:
-            if flag.code in self._answered:
+            if flag.code in self._answered or (flag.code == "hidden_text" and flag.quote in planted):
                 continue
             (flags[flag.field] if flag.field in fields and flag.code not in ALARMS else loose).append(flag)
         holding = [path for path, field in fields.items() if field.reasons or any(f.holds for f in flags.get(path, ()))]
@@ -119,7 +120,9 @@ class Sheet:
 
     def _on_value(self, path: str, flags: list[Flag]) -> Doubt:
         value, codes = self._value(path), {flag.code for flag in flags}
-        reasons = [flag.message for flag in flags] + [explain(r) for r in value.field.reasons if r not in codes]
+        # A value's own reason says more than that it is unusable.
+        reasons = [flag.message for flag in flags if flag.code != "incomplete" or not value.field.reasons]
+        reasons += [explain(reason) for reason in value.field.reasons if reason not in codes]
         flag = next((flag for flag in flags if flag.old), flags[0] if flags else None)
         holds = value.field.reasons or any(flag.holds for flag in flags)
         tone = "bad" if value.field.status is Status.REJECTED else "warn" if holds else "note"

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from agent.review import paths
 from rules.record import Field, Location
+from storage.models.records import Record
 
 # Characters that hide or reorder text. The joiners that Persian and emoji need are left alone.
 _UNSEEN = re.compile(r"[\x00-\x08\x0e-\x1f\u200b\u202a-\u202e\u2060-\u2069\ufeff\ud800-\udfff]")
@@ -33,17 +34,28 @@ PUSHES = {
     "earlier": Tag("Earlier version sent", "note"),
 }
 ALARMS = {"injection", "hidden_text", "bank_details_changed", "dmarc_failed"}  # Signs of fraud, shown first and in red.
+_IGNORED = {
+    "auto_reply": "An automatic reply",
+    "bounce": "A notice that a mail was not delivered",
+    "newsletter": "A newsletter",
+    "digest": "Our own digest, or a reply to it",
+    "office": "Ordinary office mail",
+    "offer": "Someone offers us something",
+    "own_quote": "Our own quote coming back",
+    "chaser": "A reminder with nothing new",
+}
 _REASONS = {
     "injection": "Instruction to the software",
     "quantity_revised": "Quantity changed",
     "rule": "Your own rule",
-    "eta_changed": "Arrival date changed",
+    "eta_changed": "Date changed",
     "dmarc_failed": "Sender may be forged",
     "new_domain": "New sender in the thread",
     "kind_unsure": "Kind of mail unclear",
     "follow_up": "Follow-up to read",
     "incomplete": "Something is missing",
     "withdrawn": "Request withdrawn",
+    "unaccounted": "Left unread",
     "ocr": "Read from a picture",
     "other_role": "Means something else",
     "check_digit": "Wrong check digit",
@@ -86,6 +98,13 @@ def reason(code: str) -> str:
     return code if " " in code else _REASONS.get(code) or paths.plain(code)
 
 
+def headline(record: Record) -> str:
+    """The reason on a row of a list, where no evidence stands beside it."""
+    if record.state == "ignored":
+        return _IGNORED.get(record.intent, record.reason)
+    return "The mail tries to instruct the software." if record.reason_code == "injection" else record.reason
+
+
 def deadline(due: date, today: date) -> Tag:
     days = (due - today).days
     if days < 0:
@@ -112,11 +131,14 @@ def meaning(field: Field) -> str:
         return "" if field.value in (day(when), f"{when.day} {when:%B %Y}") else f"{when:%a} {day(when)}"
     if not re.fullmatch(r"-?[\d.]+", normalized):
         return ""
-    unit = field.unit or field.currency
-    same_number = normalized in re.findall(r"[\d.,]*\d", field.value)
-    if same_number and (not unit or field.value != normalized) and not field.pack_size:
-        return ""
-    return " ".join(word for word in (normalized, unit, field.pack_size and f"of {field.pack_size}") if word)
+    number = "" if normalized in re.findall(r"\d[\d.,]*", field.value) else normalized
+    return f"{normalized} packs of {field.pack_size}" if field.pack_size else number
+
+
+def unit(field: Field) -> str:
+    """The unit or currency of a bare number, which came from its column or from the value that it replaced."""
+    name = "pcs" if field.unit == "piece" else field.unit or field.currency or ""
+    return name if re.fullmatch(r"[\d\s.,'-]+", field.value or "") else ""
 
 
 def place(location: Location | None) -> str:

@@ -43,7 +43,7 @@ def test_exported_decisions_are_scored_by_eval():
     quoteproof("review", "approve", 1, "--set", "items[0].quantity=250")
     assert quoteproof("review", "export", "labelled").out == "Wrote 1 labelled mail to labelled.\n"
     assert Path("labelled/mail-000001.eml").read_bytes() == inbox.request(1)
-    [report] = quoteproof("eval", "labelled", "--json").lines
+    [report] = quoteproof("eval", "labelled", "--json", "--details").lines
     assert any("quantity" in miss and "labelled '250'" in miss for miss in report["misses"])
 
 

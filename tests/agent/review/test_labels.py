@@ -22,6 +22,7 @@ def test_a_correction_becomes_the_label_and_the_machines_value_a_trap(desk, tmp_
     assert (label["kind"], label["route"], label["fields"]["incoterm"]) == ("rfq", "review", None)
     assert label["fields"]["destination"] == {"value": "Gdynia", "quote": "Gdynia", "match": ["gdynia"]}
     assert [item["quantity"]["normalized"] for item in label["items"]] == ["350", "25"]
+    assert label["flags"] == ["quantity_revised"]
     assert label["traps"] == [{"field": "items[1].quantity", "value": "20", "quote": "20"}]
 
 

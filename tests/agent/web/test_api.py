@@ -8,6 +8,7 @@ from agent.web.app import build
 from tests.support.records import open_desk, rfq, store
 from tests.support.web import revised
 
+JSON = {"Content-Type": "application/json"}
 MAIL = b"From: ines@nordwind.example\nSubject: RFQ\n\nPlease quote 350 pcs of VX-40.\n"
 
 
@@ -74,15 +75,17 @@ def test_a_record_is_corrected_and_approved_at_the_version_that_was_read(api, de
 def test_errors_are_one_sentence(api, desk):
     store(desk, rfq([], route="review"))
     assert api.get("/api/records/1").json()["obstacles"]
+    half_a_character = {"version": 1, "changes": [{"action": "correct", "path": "destination", "value": "\ud800"}]}
     answers = [
         api.get("/api/records/99999999999999999999"),
         api.post("/api/records/1/decision", json={"decision": "approve"}),
         api.post("/api/records/1/decision", json={"version": 1, "decision": "approve"}),
         api.post("/api/records/1/rescue", json={"kind": "poem"}),
+        api.post("/api/records/1/changes", content=json.dumps(half_a_character), headers=JSON),
     ]
     assert [(answer.status_code, type(answer.json()["detail"])) for answer in answers] == [(404, str)] + [
         (422, str)
-    ] * 3
+    ] * 4
 
 
 def test_a_token_opens_metrics_and_the_causes_of_ill_health(api, desk):

@@ -112,7 +112,7 @@ def test_a_refused_correction_keeps_what_was_typed_and_a_good_one_names_its_auth
     refused = change(client, "correct", value="lots")
     assert (refused.status_code, html(refused).css_first("[data-refused] #value").attributes["value"]) == (422, "lots")
     page = change(client, "correct", value="400")
-    assert "400 = 400 pcs Corrected by ana; read as “350 pcs”" in texts(page, ".lines td")[2]
+    assert "400 pcs Corrected by ana; read as “350 pcs”" in texts(page, ".lines td")[2]
     assert texts(page, ".trail span")[-1] == "ana corrected Quantity, line 1: 350 pcs → 400"
 
 
@@ -192,6 +192,24 @@ def test_an_unknown_item_needs_the_reviewers_choice_among_suggestions(erp_desk):
         post(client, "/records/1/match", version=1, path="items[0]", value=choice.attributes["value"])
         post(client, "/records/1/decide", version=2, decision="approve")
         assert texts(client.get("/records/1"), "#erp .tag") == ["Waiting to be sent"]
+
+
+@pytest.mark.parametrize("box", [{"remember": "on"}, {}])
+def test_a_choice_settles_later_mail_only_if_it_is_to_be_remembered(erp_desk, box):
+    for _ in range(2):
+        store(erp_desk, revised())
+    with reviewer(erp_desk) as client:
+        choice = html(client.get("/records/1")).css_first("article .choices button").attributes["value"]
+        post(client, "/records/1/match", version=1, path="items[0]", value=choice, **box)
+        assert bool(html(client.get("/records/2")).css("article .choices")) == (not box)
+
+
+def test_an_item_just_added_to_the_catalogue_is_fetched_from_the_page(erp_desk, tmp_path):
+    store(erp_desk, revised())
+    with (tmp_path / "items.csv").open("a") as catalogue:
+        catalogue.write("HX-4410,Hinge,pcs\n")
+    with reviewer(erp_desk) as client:
+        assert html(post(client, "/records/1/sync")).css("[value=approve]:not([disabled])")
 
 
 def test_a_failed_push_shows_the_erps_words_and_is_retried_and_a_sent_one_its_link(erp_desk):

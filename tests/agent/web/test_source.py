@@ -46,6 +46,14 @@ def test_a_long_sheet_shows_its_opening_and_the_rows_that_are_cited():
     assert sum(len(block.rows) for block in source.blocks(part, [], whole=True)) == 5000
 
 
+def test_a_table_pasted_with_tabs_is_drawn_and_one_typed_with_bars_keeps_its_characters():
+    def kinds(between):
+        part = Part("body", f"VX-40{between}20", tables=[Table([[Cell(0, 5), Cell(6, 8)]])])
+        return [(block.kind, block.aligned) for block in source.blocks(part, [])]
+
+    assert (kinds("\t"), kinds("|")) == ([("table", False)], [("text", True)])
+
+
 def test_the_words_of_a_pdf_line_share_one_box_on_their_own_page():
     boxes = [Box(0, 3, 9, 0.1, 0.2, 0.2, 0.22), Box(4, 7, 9, 0.25, 0.2, 0.3, 0.22), Box(8, 11, 9, 0.1, 0.3, 0.2, 0.32)]
     part = Part("attachment-1", "350 pcs now", "pdf", page_starts=[0] * 9, boxes=boxes)
