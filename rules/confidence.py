@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 
-from config.schema import Schema
+from config.errors import SettingsError
+from config.schema import Schema, Schemas
 from config.settings.desk import DeskSettings
 from rules.record import Field, Flag, Result, Status
 from rules.text import fold
@@ -13,6 +14,15 @@ VOTES_DISAGREE = "votes_disagree"
 READERS_DISAGREE = "readers_disagree"
 
 Item = dict[str, Field]
+
+
+def check_thresholds(desk: DeskSettings, schemas: Schemas) -> None:
+    """A misspelt field would otherwise keep the general threshold, unnoticed."""
+    fields = [(kind, name) for kind, schema in schemas.items() for name in (*schema.fields, *schema.items)]
+    known = {spelling for kind, name in fields for spelling in (name, f"{kind}.{name}")}
+    if unknown := sorted(desk.field_thresholds.keys() - known):
+        advice = "Name one as quantity or rfq.quantity"
+        raise SettingsError(f"Bad setting desk.field_thresholds: no field {unknown[0]}. {advice}.")
 
 
 def apply(result: Result, desk: DeskSettings) -> None:

@@ -11,6 +11,7 @@ from typing import TypeVar
 from rich.console import Console
 from rich.progress import track
 
+from agent.cli.render import printable
 from config.errors import QuoteproofError
 from rules.record import Flag, Result
 
@@ -56,4 +57,4 @@ def cause_of(error: Exception) -> str:
 
 def failed(source: str | Path, cause: str) -> Result:
     """The result line of an input that could not be processed."""
-    return Result(source=str(source), flags=[Flag(code="failed", message=cause)])
+    return Result(source=printable(source), flags=[Flag(code="failed", message=printable(cause))])

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
@@ -20,9 +21,16 @@ from rules.routing import route
 THRESHOLDS = (0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
 
 
+class _Answer(BaseModel, extra="allow"):
+    vote: int
+    fault: str | None
+    prompt: str | None
+    calls: list[dict[str, Any]]
+
+
 class _Recorded(BaseModel):
     raw: str
-    answers: Answers
+    answers: list[_Answer]
 
 
 @dataclass
@@ -112,4 +120,4 @@ def _recordings(path: Path) -> dict[str, Answers]:
         raise QuoteproofError(f"Cannot read {path}: {error.strerror}.") from error
     except ValidationError as error:
         raise QuoteproofError(f"{path} is not a file of recorded answers: {first_fault(error)}.") from error
-    return {line.raw: line.answers for line in lines}
+    return {line.raw: [answer.model_dump() for answer in line.answers] for line in lines}

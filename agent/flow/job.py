@@ -71,3 +71,7 @@ class Job:
     earlier: Earlier | None = None
     follows: int | None = None
     result: Result | None = None
+
+    def __post_init__(self) -> None:
+        # A file name in another encoding arrives with surrogates, which JSON and databases refuse.
+        self.source = self.source.encode(errors="replace").decode()

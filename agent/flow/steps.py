@@ -30,6 +30,7 @@ class Steps:
         self.settings = settings
         self.desk = settings.desk
         self.schemas = load_schemas(self.desk.schemas)
+        confidence.check_thresholds(self.desk, self.schemas)
         self._provenance = Provenance(self.desk, self.schemas)
         self._model: ModelReader | None = None
         self._lock = Lock()
@@ -113,11 +114,11 @@ class Steps:
         return "other mail" if kind == OTHER else f"of the kind “{self.schemas[kind].title or kind}”"
 
     def _accept_kind(self, job: Job, kind: str) -> bool:
-        """The model decides the kind, except that it cannot make a business mail disappear."""
+        """The model decides the kind, except that it cannot make a business mail disappear or undo a rescue."""
         self.hold_unless_kind(job, kind)
-        if kind == OTHER and job.verdict.kind != OTHER:
-            return False
         if kind != job.verdict.kind:
+            if kind == OTHER or job.forced_kind:
+                return False
             job.verdict = overruled(kind, job.verdict.hold)
         return True
 

@@ -89,7 +89,7 @@ class Client:
                 status, body, wait = (
                     error.status_code,
                     error.response.content,
-                    error.response.headers.get("retry-after"),
+                    error.response.headers.get("retry-after", ""),
                 )
             except openai.APITimeoutError:
                 raise ServiceError(f"The model did not answer within {self._settings.timeout:g} seconds.") from None
@@ -104,7 +104,7 @@ class Client:
         raise ServiceError(
             f"The model server answered HTTP {status}. {_ADVICE.get(status, '')}".strip(),
             permanent=not passing,
-            retry_after=min(float(wait), LONGEST_RETRY_AFTER) if re.fullmatch(r"\d+(\.\d+)?", wait or "") else None,
+            retry_after=min(float(wait), LONGEST_RETRY_AFTER) if re.fullmatch(r"\d+(\.\d+)?", wait) else None,
         )
 
     def _read(self, body: bytes, reply: Reply, prompt_bytes: int) -> Reply:

@@ -1,5 +1,6 @@
 import pytest
 
+from config.errors import SettingsError
 from config.schema import load_schemas
 from config.settings.desk import DeskSettings
 from rules import confidence
@@ -36,6 +37,12 @@ def test_confidence_never_raises_a_status(probability):
     judged = result(("A1", "5"), status=Status.REJECTED, confidence=probability)
     confidence.apply(judged, DeskSettings())
     assert judged.items[0]["quantity"].status is Status.REJECTED
+
+
+def test_a_threshold_for_no_field_is_refused():
+    confidence.check_thresholds(DeskSettings(field_thresholds={"eta": 1, "rfq.quantity": 1}), load_schemas())
+    with pytest.raises(SettingsError, match="no field qty"):
+        confidence.check_thresholds(DeskSettings(field_thresholds={"qty": 1}), load_schemas())
 
 
 def test_swapped_quantities_are_contradicted():

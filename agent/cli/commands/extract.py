@@ -29,7 +29,9 @@ def extract(
     def mails() -> Iterator[tuple[str, bytes | Exception]]:
         for path in files:
             try:
-                yield from messages(path)
+                found = messages(path)
+                yield next(found, (str(path), QuoteproofError(f"{path} holds no mail.")))
+                yield from found
             except (OSError, QuoteproofError) as error:
                 yield str(path), error
 

@@ -45,7 +45,10 @@ def verify(
     if not lines:
         raise QuoteproofError(f"{proposals} holds no proposal.")
 
-    results = iter(flow.verify(raw, str(file), [line for line in lines if isinstance(line, Proposal)]))
+    try:
+        results = iter(flow.verify(raw, str(file), [line for line in lines if isinstance(line, Proposal)]))
+    except Exception as error:
+        lines = [f"{file}: {batch.cause_of(error)}"] * len(lines)
     for each in lines:
         if isinstance(each, Proposal):
             render.emit(next(results), as_json)

@@ -110,15 +110,15 @@ class View:
             zones = part.zones_at(starts[at] + len(text) - len(text.lstrip()))
             label = ", ".join([where, *(zone for zone in (Zone.FORWARDED, Zone.QUOTED) if zone in zones)])
             text = _UNSEEN.sub("", _tagged(text, starts[at], tags.get(at, [])))
-            number, left_out = None, False
+            table_number, left_out = None, False
             if at in rows:
-                number, row_number, length = rows[at]
-                label, text = f"{label}, table {number} of {length} rows", f"row {row_number}: {text}"
+                table_number, row_number, length = rows[at]
+                label, text = f"{label}, table {table_number} of {length} rows", f"row {row_number}: {text}"
                 if length > LONG_TABLE:
                     label += ", not all shown"
                     left_out = HEAD_ROWS < row_number <= length - TAIL_ROWS
             for short in _shortened(re.sub(" {3,}", "  ", text)):
-                yield Line(label, short, number, left_out)
+                yield Line(label, short, table_number, left_out)
 
     def _struck_tags(self, part: Part, starts: list[int]) -> dict[int, list[tuple[int, str]]]:
         tags = defaultdict(list)

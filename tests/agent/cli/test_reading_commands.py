@@ -41,6 +41,14 @@ def test_extract_prints_a_line_for_a_failing_file_and_goes_on():
     assert done.exit_code == 1
 
 
+def test_extract_survives_an_empty_folder_and_names_in_another_encoding():
+    Path("empty").mkdir()
+    Path("a.eml").rename("gr\udcfcn.eml")
+    done = quoteproof("extract", "empty", "gr\udcfcn.eml", "w\udcfcst.eml", "--json")
+    assert [line["route"] for line in lines(done)] == ["review", "verified", "review"]
+    assert "empty holds no mail" in done.stderr
+
+
 def test_review_is_not_an_error_and_nothing_is_stored(tmp_path):
     Path("b.eml").write_bytes(mail("Please quote some bolts."))
     done = quoteproof("extract", "b.eml", "--json")
