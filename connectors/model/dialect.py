@@ -15,6 +15,7 @@ class Dialect:
     temperature: float | str
     logprobs: bool
     max_tokens_name: str
+    max_items: bool = True
 
     @staticmethod
     def of(settings: ModelSettings) -> "Dialect":
@@ -29,6 +30,7 @@ class Dialect:
         if self.response_format != "text":
             parameters["response_format"] = {"type": self.response_format}
         if self.response_format == "json_schema":
+            schema = schema if self.max_items else _unbounded(schema)
             parameters["response_format"]["json_schema"] = {"name": "reading", "strict": True, "schema": schema}
         return parameters | settings.extra
 
@@ -41,9 +43,17 @@ class Dialect:
             change = {"temperature": "default"}
         elif "max_completion_tokens" in complaint and self.max_tokens_name == "max_tokens":
             change = {"max_tokens_name": "max_completion_tokens"}
+        elif "maxitems" in complaint and self.max_items:
+            change = {"max_items": False}
         elif ("response_format" in complaint or "json_schema" in complaint) and self.response_format != "text":
             change = {"response_format": "json_object" if self.response_format == "json_schema" else "text"}
         else:
             return None
-        log.warning("The model server turned down an option. Going on with model.%s = %s.", *next(iter(change.items())))
+        log.warning("The model server turned down an option. Going on with %s = %s.", *next(iter(change.items())))
         return replace(self, **change)
+
+
+def _unbounded(schema: Any) -> Any:
+    if not isinstance(schema, dict):
+        return schema
+    return {name: _unbounded(inner) for name, inner in schema.items() if name != "maxItems"}

@@ -64,8 +64,9 @@ def _object(**members: dict[str, Any]) -> dict[str, Any]:
     return {"type": "object", "properties": members, "required": list(members), "additionalProperties": False}
 
 
-def _array(of: dict[str, Any]) -> dict[str, Any]:
-    return {"type": "array", "items": of}
+def _array(of: dict[str, Any], most: int | None = None) -> dict[str, Any]:
+    """A weak model repeats itself until it is cut off, unless the form ends the list."""
+    return {"type": "array", "items": of} | ({} if most is None else {"maxItems": most})
 
 
 def _one_of(names: list[str]) -> dict[str, Any]:
@@ -77,14 +78,16 @@ def answer_form(schemas: Schemas, forced: bool, with_tables: bool) -> dict[str, 
     text, number = {"type": "string"}, {"type": "integer"}
     fields = [name for schema in schemas.values() for name in schema.fields]
     items = [name for schema in schemas.values() for name in schema.items]
+    most_fields = max(len(schema.fields) for schema in schemas.values())
+    most_of_item = max(len(schema.items) for schema in schemas.values())
     column = _object(column=number, name=_one_of([*items, "unit"]))
-    table = _object(table=number, header_row={"type": ["integer", "null"]}, columns=_array(column))
+    table = _object(table=number, header_row={"type": ["integer", "null"]}, columns=_array(column, 4 * most_of_item))
     return _object(
         kind=_one_of([*schemas, *([] if forced else [OTHER])]),
         # The value comes first: after its quote it would be mere copying, and its logprobs would say nothing.
-        fields=_array(_object(name=_one_of(fields), value=text, quote=text)),
+        fields=_array(_object(name=_one_of(fields), value=text, quote=text), most_fields),
         # Given the room, a weak model makes tables up.
         **({"tables": _array(table)} if with_tables else {}),
-        items=_array(_array(_object(name=_one_of(items), value=text, quote=text))),
-        suspicious=_array(text),
+        items=_array(_array(_object(name=_one_of(items), value=text, quote=text), most_of_item)),
+        suspicious=_array(text, 3),
     )

@@ -151,6 +151,13 @@ def test_drops_each_option_that_the_server_turns_down_and_remembers(model):
     assert second.parameters == {"max_completion_tokens": 4096, "response_format": "json_object", "votes": 1}
 
 
+def test_keeps_the_schema_for_a_server_that_only_minds_bounded_lists(model):
+    model.script(http(400, "Invalid schema for response_format: 'maxItems' is not permitted."))
+    Client(model.settings()).complete(QUESTION, {"properties": {"a": {"type": "array", "maxItems": 3}}})
+    sent = model.requests[1].body["response_format"]["json_schema"]["schema"]
+    assert sent == {"properties": {"a": {"type": "array"}}}
+
+
 def test_estimates_tokens_when_the_server_reports_none(model):
     model.script(Say('{"ok": true}', usage=False))
     [call] = ask(model).calls
