@@ -46,8 +46,8 @@ class Draft:
         if old.answered:
             # Typing 400 over "350 kg" means 400 kg.
             new.currency = new.currency or old.currency
-            if not new.unit:
-                new.unit, new.pack_size = old.unit, old.pack_size
+            new.unit = new.unit or old.unit
+            new.pack_size = new.pack_size or (old.pack_size if new.unit == old.unit else None)
         unchanged = old.answered and old.normalized is not None and _meaning(new) == _meaning(old)
         if unchanged and new.value == old.value:
             self.confirm(path)

@@ -67,10 +67,16 @@ def test_a_reviewer_signs_in_corrects_and_approves_a_revised_request_by_keyboard
     press(page, "Enter")
     expect(page.locator(".lines")).to_contain_text("Corrected by ana")
 
-    page.keyboard.type("lVX-40\t\t20")
+    page.keyboard.type("lVX-40")
+    for key in ("Tab", "Tab", "2", "0"):
+        page.keyboard.press(key)
     press(page, "Enter")
     expect(page.locator(".lines tbody tr")).to_have_count(2)
-    press(page, "d")
+    page.keyboard.type("e")
+    page.keyboard.press("Escape")
+    page.keyboard.type("d")
+    expect(page.locator("#editor label")).to_have_text("Part number, line 2")
+    press(page, "Enter")
     press(page, "a")
 
     expect(page.get_by_text("All caught up")).to_be_visible()

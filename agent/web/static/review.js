@@ -47,6 +47,15 @@ function move(step) {
   item.scrollIntoView({ block: "nearest" });
 }
 
+// Not modal, so that the mail can be scrolled and copied from while a value is typed.
+function open(dialog) {
+  if (!dialog.closest(".record")) return dialog.showModal();
+  const reading = document.querySelector(".reading");
+  dialog.show();
+  reading.inert = true;
+  dialog.onclose = () => (reading.inert = Boolean(document.querySelector(".record dialog[open]")));
+}
+
 function edit(item) {
   if (!editor || !item?.dataset.path) return;
   const { path, title, value, quote } = item.dataset;
@@ -59,7 +68,7 @@ function edit(item) {
   editor.querySelector("[value=confirm]").hidden = !("canConfirm" in item.dataset);
   editor.querySelector("[value=clear]").hidden = !("canClear" in item.dataset);
   editor.querySelector("[value=remove_line]").hidden = !("line" in item.dataset);
-  editor.showModal();
+  open(editor);
   form.elements.value.select();
 }
 
@@ -68,6 +77,7 @@ function act(action) {
   edit(chosen);
   const button = editor.querySelector(`[value=${action}]`);
   if (button.hidden) editor.close();
+  else if (action === "remove_line") button.focus(); // A stray key must not cost a line.
   else button.click();
 }
 
@@ -81,16 +91,17 @@ const keys = {
 };
 
 document.addEventListener("keydown", (event) => {
+  const [key, dialog] = [event.key?.toLowerCase(), document.querySelector("dialog[open]")];
   // A key held down must not approve the next record too.
-  if (event.ctrlKey || event.metaKey || event.altKey || (event.repeat && !"jk".includes(event.key))) return;
-  if (event.key === "Escape" && !document.querySelector("dialog[open]")) {
-    document.body.classList.remove("peeking");
-    return event.target.blur();
+  if (event.ctrlKey || event.metaKey || event.altKey || (event.repeat && !"jk".includes(key))) return;
+  if (key === "escape") {
+    event.target.blur();
+    return dialog ? dialog.close() : document.body.classList.remove("peeking");
   }
-  if (event.target.closest("input, select, textarea") || document.querySelector("dialog[open]")) return;
-  const control = document.querySelector(`[data-key="${CSS.escape(event.key)}"]`);
-  if (event.key === "Enter" && event.target.dataset.path) edit(event.target);
-  else if (keys[event.key]) keys[event.key]();
+  if (event.target.closest("input, select, textarea") || dialog) return;
+  const control = document.querySelector(`[data-key="${CSS.escape(key)}"]`);
+  if (key === "enter" && event.target.dataset.path) edit(event.target);
+  else if (keys[key]) keys[key]();
   else if (control?.matches("input")) control.select();
   else if (control) control.click();
   else return;
@@ -106,7 +117,7 @@ document.addEventListener("click", (event) => {
   if (near("[data-item]")) choose(near("[data-item]"), Boolean(near("button, a, select, input")));
   if (near("[data-act]")) act(near("[data-act]").dataset.act);
   if (near("[data-edit]")) edit(chosen);
-  if (near("[data-opens]")) document.getElementById(near("[data-opens]").dataset.opens).showModal();
+  if (near("[data-opens]")) open(document.getElementById(near("[data-opens]").dataset.opens));
   if (near("[data-closes]")) near("dialog").close();
   if (near("[data-unpeek]")) document.body.classList.remove("peeking");
   const cited = near("[data-cites]")?.dataset.cites.split(" ") || [];
@@ -125,7 +136,7 @@ if (here) here.parentElement.scrollLeft = here.offsetLeft - innerWidth / 3;
 
 if (source) {
   const wanted = document.querySelector(".record").dataset.at;
-  const returning = all("[data-path]").find((item) => item.dataset.path === wanted);
+  const returning = all("[data-path]").find((item) => `${item.dataset.path}.`.startsWith(`${wanted}.`));
   const item = returning || document.querySelector(location.hash === "#lines" ? "#lines [data-item]" : "[data-item]");
   if (item) choose(item, true);
   returning?.scrollIntoView({ block: "center" });
@@ -136,5 +147,5 @@ if (source) {
     input.value = input.defaultValue;
     input.select();
     input.after(error);
-  } else refused?.showModal();
+  } else if (refused) open(refused);
 }

@@ -1,12 +1,13 @@
 import pytest
 
+from agent.erp.push import push_due
 from agent.review import decisions
 from agent.review.corrections import editing
 from config.errors import QuoteproofError
 from rules.record import Field, Result
 from storage import records, review
 from storage.models.erp import Push
-from tests.support.records import rfq, store, verified
+from tests.support.records import open_desk, rfq, store, verified
 from tests.support.web import load, revised
 
 REJECTED = {"status": "rejected", "reasons": ["quote_not_found"]}
@@ -94,6 +95,24 @@ def test_reopening_a_rejected_follow_up_leaves_one_version_in_the_queue(desk):
     decisions.reopen(desk, second, "ana")
     assert [load(desk, each)[0].state for each in (first, second)] == ["superseded", "review"]
     assert "review" not in load(desk, second)[1].provenance
+
+
+def test_a_reopened_record_leaves_only_when_approved_again_and_then_as_corrected(tmp_path):
+    def sent():
+        push_due(desk)
+        return "".join(file.read_text() for file in (tmp_path / "out").glob("*.csv"))
+
+    (tmp_path / "out").mkdir()
+    with open_desk(tmp_path, erp={"kind": "csv", "folder": tmp_path / "out"}) as desk:
+        held = store(desk, revised())
+        decisions.approve(desk, held, "ana")
+        decisions.reopen(desk, held, "ana")
+        assert sent() == ""
+        decisions.approve(desk, held, "ana")
+        assert ",350," in sent()
+        decisions.reopen(desk, held, "ana")
+        decisions.approve(desk, held, "ana", typed={"items[0].quantity": "4321"})
+        assert ",4321," in sent()
 
 
 def test_the_next_record_is_the_next_most_urgent_and_the_queue_wraps(any_desk):
