@@ -45,11 +45,11 @@ def test_mail_that_headers_rule_out_costs_no_call_and_needs_no_budget(model):
     assert (outcome.result.route, model.requests) == ("ignored", [])
 
 
-def test_a_newsletter_costs_no_call_but_a_request_through_a_list_does(model):
+def test_a_newsletter_costs_no_call_but_a_request_through_a_group_alias_does(model):
     listed = {"List_Unsubscribe": "<mailto:off@list.example>"}
     assert run(model, mail("Our spring news.", "News", **listed)).result.route == "ignored"
     assert model.requests == []
-    assert run(model, mail(**listed)).result.provenance["reader"] == "model"
+    assert run(model, mail(List_Post="<mailto:sales@desk.example>", **listed)).result.provenance["reader"] == "model"
 
 
 def test_mail_waits_when_the_budget_is_spent(model):
