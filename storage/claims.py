@@ -23,12 +23,12 @@ class Claim(NamedTuple):
     refusals: int
     source: str
     sha256: str
+    sender_domain: str
     forced_kind: str | None
     sent_at: datetime | None
     received_at: datetime
     ordered_at: datetime
     due_at: datetime
-    cause: str | None
     raw: bytes
     answers: Any  # What the model said in an earlier turn, so that it is not paid for twice.
 

@@ -3,8 +3,9 @@
 import sqlite3
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
+from threading import RLock
 from typing import Any
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
@@ -30,6 +31,8 @@ class Database:
         self.url = _parse(url)
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
         self.engine = _sqlite(self.url) if self.is_sqlite else _postgresql(self.url)
+        # Threads queue here, because SQLite lets a waiting writer sleep long past its turn.
+        self._turn: AbstractContextManager[object] = RLock() if self.is_sqlite else nullcontext()
         try:
             with self.reading() as session:
                 current = migrations.is_current(session.connection())
@@ -47,7 +50,7 @@ class Database:
         On SQLite it holds the one write lock from the start: keep it short, call no outside service in it,
         and open no second one inside it.
         """
-        with self._session("BEGIN IMMEDIATE") as session:
+        with self._turn, self._session("BEGIN IMMEDIATE") as session:
             yield session
             session.commit()
 
@@ -130,7 +133,8 @@ def _sqlite(url: URL) -> Engine:
 
 
 def _postgresql(url: URL) -> Engine:
-    options = {"connect_timeout": 10}
+    # A prepared plan would be reused for a rare word and a common one alike.
+    options = {"connect_timeout": 10, "prepare_threshold": None}
     try:
         return create_engine(url, connect_args=options, hide_parameters=True, pool_pre_ping=True, max_overflow=40)
     except ImportError as error:

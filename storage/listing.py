@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from typing import NamedTuple
 
-from sqlalchemy import func, select
+from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session, undefer
 
 from rules.record import Result
@@ -14,6 +14,7 @@ from storage.models.mail import Message, Stage
 from storage.models.records import CLEARED, Record, State
 
 CURRENT = (*CLEARED, State.REVIEW)  # The latest version of everything that is our business.
+_NEWEST = 1000
 
 
 @dataclass(frozen=True)
@@ -52,15 +53,27 @@ def page(
         rows = rows.where(Record.kind == kind)
     if reason_code:
         rows = rows.where(Record.reason_code == reason_code)
+    rows = rows.offset((min(max(number, 1), 10**6) - 1) * size).limit(size + 1)
     if query.strip():
-        rows = rows.join(search.INDEX, search.INDEX.c.rowid == Record.id).where(search.matches(session, query))
-        rows = rows.order_by(search.INDEX.c.rowid.desc())
-    elif list(states) == [State.REVIEW]:
-        rows = rows.order_by(Record.urgency, Record.id)
+        found = _search(session, rows, query, states, size + 1)
     else:
-        rows = rows.order_by(Record.id.desc())
-    found = session.scalars(rows.offset((min(max(number, 1), 10**6) - 1) * size).limit(size + 1)).all()
+        order = (Record.urgency, Record.id) if list(states) == [State.REVIEW] else (Record.id.desc(),)
+        found = session.scalars(rows.order_by(*order)).all()
     return Page(found[:size], len(found) > size)
+
+
+def _search(session: Session, rows: Select[Record], query: str, states: Sequence[str], wanted: int) -> Sequence[Record]:
+    place = search.INDEX.c.rowid
+    rows = rows.join(search.INDEX, place == Record.id).where(search.matches(session, query))
+    if len(states) == 1:  # A short queue of recent mail need not be looked for in the whole archive.
+        rows = rows.where(place >= (session.scalar(select(func.min(Record.id)).where(Record.state == states[0])) or 0))
+    if session.get_bind().dialect.name == "sqlite":
+        return session.scalars(rows.order_by(place.desc())).all()
+    # PostgreSQL's word index has no order, and its planner takes every word for a common one. So the newest mail
+    # is tried first, which fills a page for a common word, and then "+ 0" leaves it only the word index.
+    last = session.scalar(select(func.max(Record.id))) or 0
+    found = session.scalars(rows.where(place > last - _NEWEST).order_by(place.desc())).all()
+    return found if len(found) == wanted else session.scalars(rows.order_by((place + 0).desc())).all()
 
 
 def counts(session: Session, cap: int | None = None) -> dict[str, int]:

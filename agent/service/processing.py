@@ -13,6 +13,8 @@ from threading import Condition, Event
 from agent.service import reading
 from agent.service.desk import Desk
 from agent.service.reading import OUTAGE
+from agent.service.turns import Turns
+from config.settings.model import ModelSettings
 from storage import claims, locks
 from storage.claims import Claim
 from storage.database import DatabaseDown
@@ -44,9 +46,15 @@ def drain(desk: Desk, stop: Event | None = None, on_mail: Callable[[], object] |
             with locks.attempt(desk.database, name) as dead:
                 if dead:
                     crew.take_over(name)
-        # The built-in reader is bound by the processor, where threads only add to the cost.
-        crew.work_together(desk.settings.model.concurrency if desk.settings.model else 1)
+        crew.work_together(_threads(desk.settings.model))
         return crew.tally
+
+
+def _threads(model: ModelSettings | None) -> int:
+    if model is None:
+        return 1  # The built-in reader is bound by the processor, where threads only add to the cost.
+    # Spare threads keep the model busy while others parse and store. Under a budget they would overspend it.
+    return model.concurrency + (0 if model.daily_tokens else model.concurrency // 2)
 
 
 def shortfall(tally: Tally) -> str | None:
@@ -81,6 +89,7 @@ class Crew:
         self._stop, self._on_mail = stop, on_mail
         self._aborted = False
         self._busy = 0
+        self._turns = Turns()
         self._change = Condition()
 
     def take_over(self, name: str) -> None:
@@ -113,7 +122,8 @@ class Crew:
             claim = claims.take(session, self.name, only)
         while claim:
             try:
-                following = self._handle(claim, go_on=only is None)
+                with self._turns.in_hand(claim):
+                    following = self._handle(claim, go_on=only is None)
             except DatabaseDown as error:
                 # A full disk is not the mail's fault, so the attempt does not count. In case it is, others go first.
                 later = {"attempts": claim.attempts - 1, "due_at": now() + _PAUSE, "cause": str(error)}
@@ -146,6 +156,7 @@ class Crew:
 
     def _handle(self, claim: Claim, go_on: bool) -> Claim | None:
         ending = reading.read(self.desk, claim)
+        self._turns.wait(claim)
         try:
             became, following = self._commit(ending, go_on)
         except DatabaseDown:

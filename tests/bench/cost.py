@@ -1,5 +1,6 @@
 """What a mail costs, against the floor: mail-parser, a bare six-node LangGraph call and a durable SQLite commit."""
 
+import logging
 import sqlite3
 from contextlib import ExitStack, closing
 from itertools import count, islice, pairwise
@@ -32,6 +33,7 @@ def bare_graph():
 
 
 def measure(folder):
+    logging.getLogger("mailparser").setLevel(logging.ERROR)
     with ExitStack() as stack:
         graph = bare_graph()
         plain = stack.enter_context(closing(sqlite3.connect(folder / "floor.db")))

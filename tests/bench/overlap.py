@@ -6,7 +6,7 @@ from tests.support import inbox
 from tests.support.model import ScriptedModel
 from tests.support.records import open_desk
 
-AT_ONCE, MAILS = 16, 320
+AT_ONCE, MAILS = 16, 480
 
 
 def measure(folder):

@@ -88,6 +88,14 @@ def test_search_finds_beginnings_of_words_in_any_case_accent_or_script(any_desk)
     assert listed(desk, State.REVIEW, query="muller") == []
 
 
+def test_search_goes_on_past_the_newest_mail(any_desk, monkeypatch):
+    monkeypatch.setattr(listing, "_NEWEST", 3)
+    desk = any_desk()
+    for _ in range(6):
+        store(desk, rfq())
+    assert [listed(desk, query="hx", number=number, size=2) for number in (1, 2, 3)] == [[6, 5], [4, 3], [2, 1]]
+
+
 def test_counts_stop_at_their_cap(any_desk):
     desk = any_desk()
     for _ in range(3):

@@ -1,15 +1,15 @@
 import threading
-import time
 from datetime import timedelta
 
 import pytest
 
-from agent.service import processing, reading
+from agent.service import processing, reading, turns
 from storage import claims, health, mail, records
 from storage.models.records import State
 from tests.support import inbox
 from tests.support.inbox import careful_reader, deliver, lines, read, request, revision, states, stored
 from tests.support.model import COMPLETION_TOKENS, PROMPT_TOKENS, ScriptedModel, http
+from tests.support.program import until
 
 CALL = PROMPT_TOKENS + COMPLETION_TOKENS
 
@@ -127,6 +127,20 @@ def test_a_worker_whose_claim_was_taken_away_writes_nothing(any_desk):
     assert [record.version for _, record, _ in stored(desk)] == [1]
 
 
+def test_a_reviewers_decision_during_the_reading_is_not_missed(any_desk, model):
+    desk = any_desk(model=model.settings())
+    read(desk, request(1))
+    deliver(desk, revision(2, of=1, quantity=350))
+    with desk.database.transaction() as session:
+        claim = claims.take(session, "reader-7")
+    ending = reading.read(desk, claim)
+    decide(desk, 1, State.REJECTED)
+    with desk.database.transaction() as session:
+        assert ending(session) == reading.AGAIN
+    processing.drain(desk)
+    assert (states(desk), len(model.requests)) == (["rejected", "review"], 2)
+
+
 def test_model_calls_overlap_up_to_the_limit(any_desk, model):
     together = threading.Barrier(4, timeout=60)
     model.default = lambda call: (together.wait(), careful_reader(call))[1]
@@ -135,15 +149,12 @@ def test_model_calls_overlap_up_to_the_limit(any_desk, model):
     assert (model.most_at_once, len(model.requests), states(desk)) == (4, 8, ["verified"] * 8)
 
 
-def test_a_thread_keeps_its_order_when_later_answers_come_first(any_desk, model):
-    later_answers = threading.Semaphore(0)
+def test_a_thread_keeps_its_order_when_later_answers_come_first(any_desk, model, monkeypatch):
+    monkeypatch.setattr(turns, "_PATIENCE_SECONDS", 0)
 
     def slow_on_the_first(call):
         if "200 pcs" in call.mail:
-            assert later_answers.acquire(timeout=60) and later_answers.acquire(timeout=60)
-            while stored(desk)[2][0].after_id is None:
-                time.sleep(0.01)
-        later_answers.release()
+            until(lambda: all(later.after_id for later, _, _ in stored(desk)[1:]))
         return careful_reader(call)
 
     model.default = slow_on_the_first
