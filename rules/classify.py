@@ -10,6 +10,7 @@ from rules.document import Document, Zone
 from rules.facts.fact import HINT
 from rules.facts.parties import stem
 from rules.items.quantities import SURE
+from rules.mentions.identifiers import is_part_code
 from rules.mentions.lexicon import is_known_language, phrases, plain
 from rules.mentions.tokens import Kind
 from rules.record import OTHER, Flag
@@ -71,7 +72,7 @@ def _stated(analysis: Analysis, kind: str) -> set[str]:
 
 
 def _is_shipping(analysis: Analysis, intents: Counter[str]) -> bool:
-    if not intents["shipping"] and not intents["stale_shipping"]:
+    if not intents["shipping"] and not intents["stale_shipping"] and intents["request"]:
         return False
     stated = _stated(analysis, "shipping")
     if stated.intersection(_SHIPMENT_IDS):
@@ -82,11 +83,11 @@ def _is_shipping(analysis: Analysis, intents: Counter[str]) -> bool:
 
 
 def _is_invoice(analysis: Analysis, intents: Counter[str]) -> bool:
-    if not intents["invoice"] or intents["reminder"] or (intents["titled_request"] and not intents["titled_invoice"]):
+    if (intents["request"] and not intents["invoice"]) or intents["titled_reminder"] or (intents["reminder"] and not intents["titled_invoice"]) or (intents["titled_request"] and not intents["titled_invoice"]):
         return False
     stated = _stated(analysis, "invoice")
     titled = intents["titled_invoice"] and not intents["request"] and analysis.document.attachments
-    return {"invoice_no", "total"} <= stated or bool(titled or (stated & {"invoice_no", "total"} and intents["invoice"] > 1 and not intents["request"]))
+    return {"invoice_no", "total"} <= stated or bool(titled or (not intents["request"] and (stated & {"invoice_no", "total"} and intents["invoice"] > 1 or {"invoice_no", "due_date"} <= stated)))
 
 
 def _request(analysis: Analysis, intents: Counter[str], follows: str | None) -> Verdict:
@@ -94,7 +95,7 @@ def _request(analysis: Analysis, intents: Counter[str], follows: str | None) -> 
     view = analysis.view(analysis.schemas["rfq"])
     assert view.items
     lines = [line for line in view.items.lines if line.quantity]
-    new = [line for line in lines if line.quantity and Zone.QUOTED not in view.scan.zones(line.quantity.span)]
+    new = [line for line in lines if line.quantity and Zone.QUOTED not in view.scan.zones(line.quantity.span) and "unlabelled" not in line.doubts]
     priced = sum(any(token.kind is Kind.AMOUNT and token.role != "target" for token in view.scan.tokens(line.region)) for line in new[:5])
     priced += any(grid.named("unit_price") and any(grid.text(row[grid.named("unit_price")[0]]) for row in grid.rows[:5]) for grid in view.scan.grids)
     listed = bool(document.header("list-unsubscribe") or intents["bulk"]) or document.header("precedence").lower() in ("bulk", "junk")
@@ -104,15 +105,15 @@ def _request(analysis: Analysis, intents: Counter[str], follows: str | None) -> 
     known = asked or intents["interest"] or intents["stale_request"] or follows == "rfq" or any(line.named for line in lines)
     if view.items.changes and known and not (intents["offer"] or listed or (inside and not document.forwarded_from)):
         return Verdict("rfq", "request")
-    if intents["withdrawal"] and not new:
+    if intents["withdrawal"] and not (new and asked):
         return _held(OTHER, "withdrawal", "withdrawn", "The sender withdraws a request.")
-    if intents["confirmation"] and not intents["titled_request"] and asked < 2:
+    if intents["confirmation"] and not intents["titled_request"] and asked < 2 and (intents["titled_confirmation"] or intents["shipping"] < 2):
         return Verdict(OTHER, "confirmation")
     if intents["order"] and not intents["titled_request"]:
         return _held(OTHER, "order", "purchase_order", "This looks like an order, not a request for a quote.")
     if intents["offer"] and (intents["offer"] + bool(priced) + listed > asked + (bool(new) and not priced) * 2 or (priced and intents["offer"] > 2)):
         return Verdict(OTHER, "own_quote" if inside else "offer")
-    if listed and not document.header("list-post") and not intents["titled_request"] and not (asked and any(line.row or line.sentence.listed for line in new)):
+    if listed and not document.header("list-post") and not (intents["titled_request"] and (intents["portal"] or view.facts.best("rfq_number") or view.facts.best("respond_by") or document.attachments)) and not (asked and any(not line.doubts for line in new)):
         return Verdict(OTHER, "newsletter")
     if intents["chaser"] and not new:
         if lines and follows is None:
@@ -125,18 +126,24 @@ def _request(analysis: Analysis, intents: Counter[str], follows: str | None) -> 
     if (intents["office"] or intents["reminder"]) and (not asked or (not new and (inside or asked < intents["office"] + intents["reminder"]))) and not (view.items.changes and not inside):
         return Verdict(OTHER, "office")
     if asked or (new and (intents["interest"] or intents["stale_request"] or follows == "rfq")):
-        doubtful = (intents["offer"] and priced) or (inside and not document.forwarded_from)
+        doubtful = (intents["offer"] and priced) or intents["answer"] or intents["withdrawal"] or (inside and not document.forwarded_from)
         if doubtful:
-            return _held("rfq", "request", "kind_unsure", "This may be an offer or a colleague's mail, not a customer's request.")
+            return _held("rfq", "request", "kind_unsure", "This may be an offer, an answer to ours or a colleague's mail, not a new request.")
         return Verdict("rfq", "request")
-    counted = view.items.changes or any(not token.role and not sentence.zones & {Zone.QUOTED, Zone.SIGNATURE} for sentence, token in view.items.counts)
-    answers = any(concern.code in ("follow_up", "line_cancelled") for concern in view.items.concerns) or intents["stale_interest"]
-    strong = any(line.row or (line.quantity and line.quantity.strength == SURE) or "part_number" in line.values for line in new)
-    if strong and not inside and all(line.row for line in new):
-        return Verdict("rfq", "request") if not priced else _held("rfq", "request", "kind_unsure", "This lists priced items, and may not be a request.")
-    wanted = any(sentence.role_tags & {"request", "add", "change"} for sentence in view.scan.current)
-    foreign = not all(is_known_language(source.text) for source in view.scan.sources.values() if source.part.id == "body")
-    if not inside and (strong or new and wanted or ((counted or wanted) and (answers or follows == "rfq" or intents["stale_request"])) or (counted and foreign) or view.items.changes or (intents["interest"] and wanted and not intents["stale_request"] and not lines)):
+    if inside and not document.forwarded_from:
+        return Verdict(OTHER, "office")
+    spoken = [sentence for sentence in view.scan.current if Zone.SIGNATURE not in sentence.zones]
+    wanted = any(sentence.role_tags & {"request", "add", "change"} or sentence.question for sentence in spoken)
+    delivered = any(fact.strength > HINT for name in ("destination", "delivery_date", "incoterm", "respond_by") for fact in view.facts.best(name))
+    plain_lines = new and all(line.row or "part_number" in line.values or (line.quantity and line.quantity.strength == SURE) for line in new)
+    if plain_lines and not priced and not intents["shipping"] and (all(line.row for line in new) or (wanted and delivered)):
+        return Verdict("rfq", "request")
+    free = [token for sentence, token in view.items.counts if not token.role and not sentence.zones & {Zone.QUOTED, Zone.SIGNATURE}]
+    coded = any(is_part_code(token, view.scan.style) for sentence in spoken for token in sentence.tokens)
+    answers = view.items.concerns or intents["stale_interest"] or intents["stale_request"] or follows == "rfq"
+    foreign = not is_known_language(view.scan.sources["body"].text) if "body" in view.scan.sources else False
+    signs = [new, view.items.changes, any(token.strength == SURE for token in free), free and (wanted or answers or foreign or coded), wanted and (coded or answers or intents["interest"])]
+    if any(signs):
         return _held("rfq", "request", "kind_unsure", "This may be a request, but it does not say so.")
     return Verdict(OTHER, "office")
 
@@ -159,7 +166,7 @@ def classify(analysis: Analysis, follows: str | None = None) -> Verdict:
         return Verdict(follows, "withdrawal", verdict.hold)
     if follows and follows != OTHER and verdict.kind == OTHER and verdict.intent in ("office", "chaser") and amends(analysis.document):
         return Verdict(follows, "request")
-    if verdict.intent == "office" and not intents["office"]:
+    if (verdict.intent == "office" or (verdict.hold and verdict.hold.code == "kind_unsure" and not intents["request"] and not intents["interest"])) and not intents["office"]:
         if follows == "shipping" and intents["shipping"] or intents["shipping"] > 1 or intents["titled_shipping"]:
             return _held("shipping", "notice", "kind_unsure", "This may be news of a shipment.")
         if intents["titled_invoice"] and not intents["reminder"]:

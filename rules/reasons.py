@@ -65,7 +65,8 @@ def headline(result: Result) -> str:
     """The one reason that a reviewer should see first."""
     if result.route is Route.IGNORED:
         return result.intent.replace("_", " ").capitalize()
-    if flags := [flag for flag in result.flags if flag.holds]:
+    # A value's own reason says more than that the record is incomplete without it.
+    if flags := [flag for flag in result.flags if flag.holds and not (flag.code == "incomplete" and flag.field in result.needs_review)]:
         return min(flags, key=lambda flag: _FIRST.index(flag.code) if flag.code in _FIRST else len(_FIRST)).message
     for path, field in result.walk():
         if field.reasons:

@@ -7,31 +7,42 @@ from decimal import Decimal
 from rules.analysis import View
 from rules.document import Span, Zone
 from rules.items import Items
-from rules.items.describe import code_in
+from rules.items.describe import code_in, name_in
+from rules.items.links import Links
+from rules.items.prose import subject_of
 from rules.items.quantities import PLACED, SURE
 from rules.mentions.identifiers import bare, is_part_code
 from rules.mentions.sentences import Sentence
-from rules.mentions.tokens import Token, at, is_content
+from rules.mentions.tokens import Kind, Token, at, is_content, spanning
 
 _ASIDES = frozenset({"past", "rival", "cancelled", "stock", "sample"})
 
 
 def _is_loose(items: Items, sentence: Sentence, token: Token, used: set[Decimal], named: list[Span]) -> bool:
     part = sentence.source.part
-    if token.role or Zone.QUOTED in sentence.zones or items.counted_by(token) or used & set(token.values):
+    own = items.counted_by(token)
+    if token.role or Zone.QUOTED in sentence.zones or any(line.role or items.is_wanted(line) for line in own):
         return False
-    if token.strength == SURE:
+    if used & set(token.values) and (part.format == "subject" or not any(line.named and not items.names_kept(line) for line in own)):
+        return False
+    if token.form == "spelled" and (token.value or 0) < 3 and token.strength < SURE and "add" not in sentence.role_tags:
+        return False
+    if token.strength == SURE or (own and (part.format != "subject" or any(items.names_kept(line) for line in own))):
         return True
-    if token.form == "spelled" and (token.value or 0) < 3:
-        return False
     if Zone.SIGNATURE in sentence.zones or part.format == "subject" or (part.file is not None and not sentence.bullet and any(line.row for line in items.lines[:1])):
         return False
     index = sentence.index_at(token.start)
+    if at(sentence.tokens, index - 1).text == "(" and at(sentence.tokens, index - 2).strength:
+        return True
     if sentence.listed and (lines := [line for line in items.at(token.span) if line.quantity]):
         # In "200 bolts, 300 nuts" the second number is no part of the first name.
         leads = lines[0].quantity is not None and all(lines[0].quantity.start <= span.start for span in lines[0].values.values())
         follows = at(sentence.tokens, index - 1).text in (",", "/", "+") and is_content(at(sentence.tokens, index + 1))
-        return leads and follows and not token.measure and (token.value or 0) >= 10
+        own_cell = token.strength == PLACED and at(sentence.tokens, index - 1).kind is Kind.GAP
+        return not token.measure and (own_cell or (leads and follows and (token.value or 0) >= 10))
+    before, after = at(sentence.tokens, index - 1), at(sentence.tokens, index + 1)
+    if not token.measure and not is_content(after) and is_content(before) and sentence.written(before).istitle() and "change" not in sentence.role_tags:
+        return False  # The number in a name: "Ward 4".
     if any(token.span.overlaps(span) for span in named):
         return token.strength == PLACED and not token.measure
     return not token.measure or token.strength == PLACED or bool(sentence.role_tags & {"add", "change"}) or token.unit == "t"
@@ -53,6 +64,27 @@ def _stray_codes(view: View, named: list[Span]) -> Iterator[Span]:
                 explained = view.facts.at(token.span) and not any("part_number" in hit.tags for hit in sentence.labels)
                 if not (explained or any(line.quantity or line.role for line in items.at(token.span)) or view.facts.states(bare(token.text))):
                     yield scan.quote(token.span)
+
+
+def _uncounted(view: View, named: list[Span]) -> Iterator[Span]:
+    """Something asked for with no number: "and a spare pump", "also a price for the seals"."""
+    items, scan = view.items, view.scan
+    assert items
+    links = Links(scan, items.lines[:200])
+    for sentence in scan.current:
+        if "asking" not in sentence.role_tags or sentence.zones & {Zone.SIGNATURE} or sentence.source.part.id != "body":
+            continue
+        tokens, things = sentence.tokens, list[Span]()
+        if items.at(sentence.span) or any(token.strength for token in tokens):
+            joins = [i for i, token in enumerate(tokens) if "and_one" in token.tags]
+            things = [spanning(name) for i in joins if (name := name_in(sentence, tokens[i + 1 :]))]
+        elif "add" in sentence.role_tags and (product := subject_of(sentence).get("product")):
+            things = [product]
+        for thing in things:
+            words = scan.tokens(thing)
+            known = any(thing.overlaps(Span(thing.part, hit.start, hit.end)) for hit in (*sentence.cues, *sentence.labels))
+            if not (known or any(thing.overlaps(span) for span in named[:200]) or any("paperwork" in token.tags for token in words) or links.about(words)):
+                yield scan.quote(thing)
 
 
 def left_over(view: View, counted: list[Token], named: list[Span], rows_only: bool) -> Iterator[Span]:
@@ -83,3 +115,4 @@ def left_over(view: View, counted: list[Token], named: list[Span], rows_only: bo
         if token.span not in spans and _is_loose(items, sentence, token, used, by_sentence.get(sentence, [])):
             yield view.scan.quote(token.span)
     yield from _stray_codes(view, named)
+    yield from _uncounted(view, named)

@@ -36,6 +36,9 @@ def quantity_flags(view: View, result: Result, counted: dict[Token, int]) -> Ite
         for token in (new, old):
             if token in counted:
                 result.items[counted[token]]["quantity"].hold("quantity_revised")
+    unplaced = [line for line in view.items.lines if not line.named and any(change.new is line.quantity for change in view.items.changes[:_MOST])]
+    for index in counted.values() if unplaced else ():
+        result.items[index]["quantity"].hold("quantity_revised")  # Any of them may be the one that changed.
     for code, span in view.items.concerns[:_MOST]:
         yield Flag.at(document, span, code, _CONCERNS[code])
 

@@ -40,8 +40,8 @@ class ItemChecker:
     def _is_taken(self, token: Token | None) -> bool:
         return token is not None and self._uses[token] >= max(sum(map(self.items.is_wanted, self.items.counted_by(token))), 1)
 
-    def _judge_quantity(self, homes: list[Line], found: Finding) -> None:
-        lines.judge_quantity(self.view, found, homes)
+    def _judge_quantity(self, homes: list[Line], copied: bool, found: Finding) -> None:
+        lines.judge_quantity(self.view, found, homes, copied=copied)
         if self._is_taken(found.token) and not (found.token and found.token.form == "break"):
             found.doubts.append("used_twice")
 
@@ -51,7 +51,7 @@ class ItemChecker:
         line = next(iter(homes), None)
         if "quantity" in proposed:
             counts = [home.quantity.span for home in homes if home.quantity] or [each.quantity.span for each in self.items.lines[:20] if each.quantity]
-            found = findings["quantity"] = self.locator.locate(proposed["quantity"], specs["quantity"], partial(self._judge_quantity, homes), [home.region for home in homes], counts)
+            found = findings["quantity"] = self.locator.locate(proposed["quantity"], specs["quantity"], partial(self._judge_quantity, homes, proposed["quantity"].at is not None), [home.region for home in homes], counts)
             if found.token and not found.faults:
                 self._uses[found.token] += 1
                 own = [each for each in self.items.counted_by(found.token) if self.items.is_wanted(each)]
@@ -61,6 +61,8 @@ class ItemChecker:
                 within = [line.region, *(span for span in line.values.values() if not span.overlaps(line.region))] if line else []
                 likely = [line.values[name]] if line and name in line.values else []
                 findings[name] = self.locator.locate(given, specs[name], partial(lines.judge_value, self.view, name, line=line), within, likely)
+        if line and line.doubts and "product" in findings and proposed["product"].at:
+            findings["product"].doubts += [doubt for doubt in line.doubts if doubt in ("unclear_line", "unlabelled")]
         named = [given.value for name, given in proposed.items() if name in _IDENTITY]
         if "product" in findings and "part_number" in specs and "part_number" not in findings and lines.leaves_out_code(self.view, line, named):
             findings["product"].doubts.append("code_left_out")

@@ -21,8 +21,8 @@ def holds(line: Line, span: Span) -> bool:
     return line.region.overlaps(span) or any(span.overlaps(each) for each in line.values.values())
 
 
-def judge_quantity(view: View, found: Finding, homes: list[Line]) -> None:
-    """`homes` are the lines that the item's name and code point to."""
+def judge_quantity(view: View, found: Finding, homes: list[Line], *, copied: bool) -> None:
+    """`homes` are the lines that the item's name and code point to. A `copied` value is the scanner's own reading."""
     items, token, span = _items(view), found.token, found.span
     assert span
     if token is None:
@@ -38,7 +38,8 @@ def judge_quantity(view: View, found: Finding, homes: list[Line]) -> None:
         if not chosen and (counted or any(line.row for line in homes)) and wanted[0].named:
             found.doubts.append("other_row")
         else:
-            found.doubts += (chosen or wanted)[0].doubts
+            # Where the scanner had to guess, another reader's agreement settles it.
+            found.doubts += [doubt for doubt in (chosen or wanted)[0].doubts if copied or doubt != "unclear_line"]
             found.supported = True
     elif Zone.QUOTED in view.scan.zones(span):
         found.doubts.append("quoted_history")

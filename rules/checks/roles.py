@@ -6,6 +6,7 @@ from rules.analysis import View
 from rules.checks.finding import Finding
 from rules.document import Span, Zone
 from rules.facts import OTHER, Fact, dated
+from rules.facts.dated import AHEAD
 from rules.facts.fact import CUE, HINT, LABEL, family_of
 from rules.facts.terms import states_terms
 from rules.mentions.tokens import Kind, at, is_content
@@ -47,7 +48,7 @@ def _plausible(view: View, name: str, family: str, span: Span) -> bool:
     signed = Zone.SIGNATURE in sentence.zones
     if family == "date":
         index = sentence.index_at(span.start)
-        due = any("deadline" in at(sentence.tokens, i).tags for i in (index - 2, index - 1, index, index + len(tokens)))
+        due = any("deadline" in at(sentence.tokens, i).tags for i in (index - 2, index - 1, index, *([] if sentence.text.isascii() else [index + len(tokens)])))
         return due and name in ("respond_by", "delivery_date", "due_date")
     if family == "identifier":
         return span.part == "subject" and name in ("rfq_number", "invoice_no") and not (view.items and view.items.at(span))
@@ -60,6 +61,12 @@ def _plausible(view: View, name: str, family: str, span: Span) -> bool:
     if family == "terms":
         return states_terms(sentence, tokens) and not view.facts.at(span) and not any(hit.tags & {"delivery_date", "other_date"} and "payment_terms" not in hit.tags and hit.end <= span.start and sentence.clause_of(hit) == tokens[0].clause for hit in sentence.cues)
     return family not in ("amount", "number", "quantity") or not view.schema.fields[name].labels
+
+
+def _has_rival(view: View, name: str, key: str, best: list[Fact]) -> bool:
+    """Two dates that both seem to be for delivery, with none for the quote, usually are one of each."""
+    rivals = [fact for fact in view.facts.named(name) if fact.key not in ("", key) and not fact.old and best and fact.rank[:2] == best[0].rank[:2]]
+    return any(fact.strength > CUE for fact in rivals) or (bool(rivals) and not all(view.facts.best(each) for each in AHEAD))
 
 
 def judge(view: View, name: str, found: Finding) -> None:
@@ -86,6 +93,8 @@ def judge(view: View, name: str, found: Finding) -> None:
     elif firm and not same and not (mine and family in _FREE and max(fact.strength for fact in mine) >= CUE and Zone.QUOTED not in view.scan.zones(span)):
         found.doubts.append("quoted_history" if Zone.QUOTED in view.scan.zones(span) else "conflict")
     elif firm and family not in _FREE and any(not agrees(view, family, fact.key, best[0].key) for fact in best):
+        found.doubts.append("conflict")
+    elif family == "date" and found.key and name in AHEAD and _has_rival(view, name, found.key, best):
         found.doubts.append("conflict")
     elif mine or same:
         found.supported = True

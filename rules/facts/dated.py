@@ -11,7 +11,7 @@ from rules.mentions.sentences import Sentence
 from rules.mentions.tokens import Kind, Token, at, is_content
 from rules.text import IS_HAN
 
-_AHEAD = ("respond_by", "delivery_date")  # These cannot lie before the mail.
+AHEAD = ("respond_by", "delivery_date")  # These cannot lie before the mail.
 
 
 def day_key(token: Token) -> str:
@@ -25,6 +25,11 @@ def _by_label(sentence: Sentence, first: int, last: int, schema: Schema) -> tupl
         while index < first and at(sentence.tokens, index).text in (",", "."):
             index += 1
         if first <= index <= last and (name := concept(hit.tags, schema, "date")):
+            # In "Estimate needed by", the words before the label say what is needed.
+            head = [token for token in sentence.within(sentence.start, hit.start) if token.clause == sentence.clause_of(hit)] if hit is not sentence.heading else []
+            cued = {concept(cue.tags, schema, "date") for cue in sentence.cues if head and head[0].start <= cue.start < hit.start}
+            if name in AHEAD and (others := cued - {None, name}) and name not in cued and not _counts(head):
+                return min(filter(None, others)), LOOSE_LABEL
             if name == OTHER and not plain and _by_cue(sentence, first, last, schema, set()):
                 continue
             return name, LABEL if name == OTHER or "other_date" not in hit.tags else LOOSE_LABEL if plain else CUE
@@ -59,7 +64,11 @@ def _by_cue(sentence: Sentence, first: int, last: int, schema: Schema, used: set
     if name == "respond_by" and chosen.start < token.start and _counts(tokens[sentence.index_from(chosen.end) : first]):
         return name, HINT
     labelled = chosen in near and any(hit.start <= chosen.start < hit.end and name in hit.tags and "other_date" not in hit.tags for hit in sentence.labels)
-    return name, LOOSE_LABEL if labelled else CUE
+    due = any("deadline" in at(tokens, i).tags for i in (first - 2, first - 1, last + 1))
+    if name in AHEAD and chosen not in near and chosen not in later and not due and not sentence.listed and first - sentence.index_from(chosen.end) > 1 and any("prose" in each.tags or is_content(each) for each in tokens[:first] if each.clause == token.clause):
+        return name, HINT
+    close = name in AHEAD and (due or (chosen in near and first - sentence.index_from(chosen.end) < 3))
+    return name, LOOSE_LABEL if labelled or close else CUE
 
 
 def _counts(tokens: list[Token]) -> bool:
@@ -102,7 +111,7 @@ def find(sentence: Sentence, schema: Schema) -> list[Fact]:
         name, strength = found
         gone = today and token.days and max(token.days) < today and strength < LABEL
         aside = any("rival" in hit.tags and sentence.clause_of(hit) == token.clause for hit in sentence.roles)
-        if name in _AHEAD and (gone or aside):
+        if name in AHEAD and (gone or aside):
             name = OTHER
         if token.form == "relative" and strength < LABEL and not due and (name != "eta" or token.days == (today,)):
             strength = HINT

@@ -55,7 +55,7 @@ def bound(sentence: Sentence, hit: Hit) -> tuple[int, bool]:
         if token.text == "(" and (close := next((i for i in range(index, index + 6) if at(tokens, i).text == ")"), 0)):
             if at(tokens, close + 1).text == ":" or at(tokens, close + 1).kind is Kind.GAP:
                 index = close
-        elif token.kind is Kind.GAP or token.text in (":", "="):
+        elif token.kind is Kind.GAP or token.text in (":", "=", "]", ">"):
             plain = True
         elif not (token.text in (".", "-", "(", "[", '"', "°", "#") or ("link" in token.tags and not plain)):
             break

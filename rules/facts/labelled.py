@@ -12,7 +12,8 @@ from rules.mentions.phrases import Hit
 from rules.mentions.sentences import Sentence
 from rules.mentions.tokens import Kind, Token, at, is_content, spanning
 
-_CODE = re.compile(r"(?:[A-Z]{1,4} (?=\d{3}))?[A-Za-z0-9]+(?:[-/_.][A-Za-z0-9]+)*(?:(?<=\d\d) \d{3,4}(?![\w.,/-]\w| [a-z]))*")
+_CODE = re.compile(r"(?:[A-Z]{1,4} (?=\d{3}))?[A-Za-z0-9]+(?:[-/_.][A-Za-z0-9]+)*(?:(?<=\d\d) \d{3,4}(?!\w|[.,/-]\w| (?:pcs|kg|x)\b))*")
+_GROUPED = re.compile(r"[A-Z0-9]{1,4}(?: [A-Z0-9]{1,4}){3,8}(?![\w ]{2})")  # As parcel numbers are printed.
 _OTHER_IDENTIFIERS = frozenset({"po_number", "invoice_no", "rfq_number", "bl_number", "booking_number", "part_number"})
 _SUMS = ("final_total", "subtotal", "surcharge", "deduction", "unit_price")
 _PLAIN_TYPES = ("text", "product", "colors")
@@ -32,6 +33,8 @@ def _code_at(sentence: Sentence, index: int, *, plain: bool) -> Span | None:
         return None
     if token.kind is Kind.DATE and token.end > found.end():
         return None
+    if plain and (grouped := _GROUPED.match(sentence.source.part.text, token.start, sentence.end)):
+        found = grouped
     return Span(token.part, token.start, found.end())
 
 
@@ -45,7 +48,7 @@ def _identifiers(sentence: Sentence, schema: Schema) -> Iterator[Fact]:
 
     def fact(name: str, span: Span, strength: int) -> Fact:
         seen[span.start] = name
-        past = any("past" in hit.tags and 0 <= span.start - hit.end < 20 for hit in sentence.roles)
+        past = any("past" in hit.tags and 0 <= span.start - hit.end < 20 for hit in sentence.roles) or (name == "invoice_no" and not sentence.listed and any("due_date" in hit.tags and hit.start < span.start for hit in sentence.cues))
         key = bare(sentence.source.text[span.start : span.end])
         return Fact(OTHER if past else name, "identifier", span, sentence, strength, key, is_old(sentence, sentence.index_at(span.start)))
 
@@ -55,7 +58,7 @@ def _identifiers(sentence: Sentence, schema: Schema) -> Iterator[Fact]:
         named = _identifier_name(hit, schema)
         first_word = at(tokens, sentence.index_at(hit.start) - 1).kind in (Kind.EDGE, Kind.GAP)
         main = next((name for name in ("rfq_number", "invoice_no") if name in schema.fields), None)
-        generic = not named and "reference" in hit.tags and first_word and main
+        generic = not named and "reference" in hit.tags and (first_word or (sentence.source.part.format == "subject" or plain) and hit.end - hit.start > 1 and not at(tokens, sentence.index_at(hit.start) - 1).tags & {"article"} and (sentence.source.part.format == "subject" or "rfq_number" in {tag for each in sentence.labels for tag in each.tags})) and main
         if not (named or generic) or (named in schema.fields and schema.fields[named].type == "containers"):
             continue
         links = {token.text for token in tokens[sentence.index_from(hit.end) : index]}
@@ -64,6 +67,8 @@ def _identifiers(sentence: Sentence, schema: Schema) -> Iterator[Fact]:
         elif links & {"for", "of", "on", "at", "by", "de", "von", "about", "around"} and not plain:
             continue
         span = _code_at(sentence, index, plain=plain or prefix)
+        flown = re.match(r"\d{3}-\d{4} ?\d{4}\b", sentence.source.text[max(at(tokens, index).start, 0) : sentence.end][:14])
+        named = "awb_number" if flown and named == "tracking_number" and "awb_number" in schema.fields else named
         if named in schema.fields and schema.fields[named].type == "awb":
             waybill = AWB.match(sentence.source.part.text, at(tokens, index).start, sentence.end)
             span = Span(sentence.source.part.id, *waybill.span()) if waybill and at(tokens, index).start >= 0 else span
@@ -108,6 +113,8 @@ def _sums(sentence: Sentence, schema: Schema) -> Iterator[Fact]:
         money = re.search(r"[.,]\d\d$", token.text) or (alone and at(tokens, index + 1).kind in (Kind.GAP, Kind.EDGE))
         if not (token.kind is Kind.AMOUNT or (token.kind is Kind.NUMBER and money and not token.measure)):
             continue
+        if at(tokens, index + 1).kind is Kind.GAP and at(tokens, index + 2).kind in (Kind.NUMBER, Kind.AMOUNT):
+            continue  # In a row of totals, money comes last.
         hits = [hit for hit in sentence.labels if floor <= hit.start < token.start and (hit.tags & set(_SUMS) or concept(hit.tags, schema, "amount"))]
         gaps = [each.start for each in tokens[: max(index - 1, 0)] if each.kind is Kind.GAP or each.text == ","]
         hits = [hit for hit in hits if hit.start > max(gaps, default=-1)] or hits or ([sentence.heading] if sentence.heading else [])
@@ -136,7 +143,7 @@ def find(sentence: Sentence, schema: Schema) -> Iterator[Fact]:
                     code = sentence.source.style.currency(code)
                     labelled = any(name in hit.tags and place == index for hit, place, _ in announced(sentence))
                     span = currency_span(sentence, token)
-                    yield Fact(name, "currency", span, sentence, LABEL if labelled else LOOSE_LABEL if sentence.source.part.text[span.start : span.end] == code else CUE if code not in "$¥" and token.kind is Kind.AMOUNT else HINT, code)
+                    yield Fact(name, "currency", span, sentence, LABEL if labelled else LOOSE_LABEL if sentence.source.part.text[span.start : span.end] == code not in "$¥" else CUE if code not in "$¥" and token.kind is Kind.AMOUNT else HINT, code)
         elif spec.type in (*_PLAIN_TYPES, "number", "quantity"):
             for hit, index, plain in announced(sentence):
                 value = rest_of_field(sentence, index) if plain and spec.type in _PLAIN_TYPES else []
@@ -150,5 +157,7 @@ def find(sentence: Sentence, schema: Schema) -> Iterator[Fact]:
 def currency_span(sentence: Sentence, token: Token) -> Span:
     """The sign or code, without the figure beside it."""
     text = sentence.source.text[token.start : token.end]
+    if (start := text.find((token.unit or "?").lower())) >= 0:
+        return Span(token.part, token.start + start, token.start + start + len(token.unit or ""))
     found = re.search(r"[^\d\s.,']+(?: [^\d\s.,']+)?", text)
     return Span(token.part, token.start + found.start(), token.start + found.end()) if found else token.span

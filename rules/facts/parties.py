@@ -101,11 +101,13 @@ class _Parties:
                         yield Fact(OTHER, "company", spanning(run), sentence, CUE)
                     continue
                 whole = len(run) >= len(trim(segment)) and not IS_HAN.match(run[0].text) or (len(run) >= len(trim(segment)) and not any("prose" in token.tags for token in run))
-                if share and (legal or (whole and signed)):
+                if named and label and "supplier" not in label.tags and "contact_name" not in label.tags and whole:
+                    strength = LABEL + 1  # A portal's mail comes from its own domain, and names the buyer.
+                elif share and (legal or (whole and signed)):
                     strength = LABEL if legal else LOOSE_LABEL
                 elif legal and len(run) > 1 and whole and (named or signed or top):
                     strength = LOOSE_LABEL if named else CUE
-                elif share >= len(self.stem) - 1 and share and len(names) > 1:
+                elif share >= min(len(self.stem) - 1, 6) and share and len(names) > 1 and not IS_HAN.match(names[0]):
                     strength = CUE
                 else:
                     strength = HINT if share or legal or named or (whole and Zone.SIGNATURE in sentence.zones and not person and not any(token.tags & _NOT_A_NAME for token in run)) else 0
@@ -133,7 +135,7 @@ class _Parties:
                 names = words(self.scan.folded(spanning(value)))
                 shown = [each for each in names if each in self.display or (len(each) > 2 and each in "".join(self.address))]
                 first = sentence.previous is not None and any("sign_off" in token.tags for token in (*sentence.previous.tokens, *tokens))
-                firm = share_of(self.stem, names) >= max(len(self.stem) - 1, 1) or (share_of(self.stem, names[:1]) and names[0] not in self.address)
+                firm = share_of(self.stem, names) >= max(len(self.stem) - 1, 1) or (len(names) > 3 and share_of(self.stem, names)) or (share_of(self.stem, names[:1]) and names[0] not in self.address)
                 if len(shown) * 2 >= len(names) and not firm:
                     yield Fact(name, "person", spanning(value), sentence, LABEL if len(names) > 1 else LOOSE_LABEL)
                 elif not firm:

@@ -7,6 +7,7 @@ from config.schema import Schema
 from rules.document import Span, Zone
 from rules.facts.fact import CUE, HINT, LABEL, LOOSE_LABEL, OTHER, Fact, announced, concept, is_old, rest_of_field, trim
 from rules.mentions.identifiers import bare
+from rules.mentions.phrases import Hit
 from rules.mentions.scan import Scan
 from rules.mentions.sentences import Sentence
 from rules.mentions.tokens import Kind, Token, at, spanning
@@ -31,7 +32,7 @@ def _starts_other(sentence: Sentence, token: Token) -> bool:
     """Whether a label or cue for something else begins at this word."""
     if "site" in token.tags or token.tags & {"name_link", "at"}:
         return False
-    hits = [hit for hit in (*sentence.labels, *sentence.cues) if hit.start == token.start]
+    hits = [hit for hit in (*sentence.labels, *sentence.cues) if hit.start <= token.start < hit.end]
     harmless = {"carrier", "other_place", "buyer_company", "container_no", "other_name", "payment_terms"}
     return any(hit.tags - harmless for hit in hits) and (len(token.text) > 1 or bool(IS_HAN.match(token.text)) or token.text == "v")
 
@@ -95,6 +96,7 @@ def _cued_places(sentence: Sentence, schema: Schema) -> Iterator[tuple[str, list
     """Places after "delivered to", "sails from", "ETA" and the like."""
     tokens = sentence.tokens
     shipping = "port_of_discharge" in schema.fields
+    used: set[Hit] = set()
     for index, token in enumerate(tokens):
         if term := token.means("incoterms"):
             if run := proper_name(sentence, index + 1 + (at(tokens, index + 1).text in (":", "-", "(")), address=True):
@@ -109,24 +111,29 @@ def _cued_places(sentence: Sentence, schema: Schema) -> Iterator[tuple[str, list
             tags = after[0].tags if trails or (after and not before) else before[-1].tags if before else frozenset()
             if sentence.source.part.format == "subject" and "filler" in run[0].tags:
                 continue
+            stale = before and not trails and sentence.clause_of(before[-1]) != token.clause
             if not shipping:
                 leaves = "from" in token.tags and not token.tags & {"to", "at"}
                 needed = any(hit.tags & {"wanted", "delivery_date"} for hit in sentence.cues)
                 owned = (token.tags & {"to", "purpose"} or needed) and any("site" in each.tags for each in tokens[index + 1 : sentence.index_from(run[-1].end) + 1])
                 sent = token.tags & {"to", "at"} and ("destination" in tags or ("eta" in tags and "at" in token.tags)) or token.text == "into"
+                if before and not trails and before[-1] in used and not owned:
+                    sent = False
                 if not leaves and (sent or owned):
+                    used.update(before[-1:])
                     yield "destination", run, LOOSE_LABEL if sent and before else CUE
                 elif token.tags & {"to", "at"}:
                     yield "destination", run, HINT
+            elif index == 0 and sentence.listed and token.tags & {"to", "from"} and any(hit.tags & {"etd", "eta"} for hit in sentence.cues):
+                yield "port_of_loading" if "from" in token.tags else "port_of_discharge", run, CUE
             elif not token.tags & {"to", "at", "from"}:
                 yield "port_of_discharge", run, CUE if "etd" in tags else HINT
             elif "other_date" in tags:
                 yield OTHER, run, CUE
             elif "from" in token.tags:
-                yield "port_of_loading", run, CUE if tags or token.text == "ex" else HINT
+                yield "port_of_loading", run, CUE if tags & {"etd", "eta", "destination"} and not stale or token.text == "ex" else HINT
             else:
-                name = "port_of_loading" if "etd" in tags and "to" not in token.tags else "port_of_discharge"
-                stale = before and not trails and any(each.kind is Kind.DATE for each in sentence.within(before[-1].end, token.start)) and sentence.clause_of(before[-1]) != token.clause
+                name = "port_of_loading" if "etd" in tags and ("to" not in token.tags or ("at" in token.tags and before and token.start - before[-1].end < 3)) else "port_of_discharge"
                 yield name, run, CUE if tags and "destination" not in tags and not stale else HINT
     for hit in sentence.cues:
         name = "destination" if not shipping else "port_of_loading" if "etd" in hit.tags else "port_of_discharge"
@@ -134,7 +141,7 @@ def _cued_places(sentence: Sentence, schema: Schema) -> Iterator[tuple[str, list
             index = sentence.index_from(hit.end)
             run = proper_name(sentence, index + (at(tokens, index).text == "("), address=not shipping)
             if run and not _starts_other(sentence, run[0]) and "vessel" not in hit.tags:
-                nouns = sentence.source.style.languages[0] in ("de", "zh") and not shipping
+                nouns = sentence.source.style.language in ("de", "zh") and not shipping
                 yield name, run, HINT if nouns or IS_HAN.match(run[0].text) else CUE
 
 
@@ -142,7 +149,8 @@ def find(sentence: Sentence, schema: Schema) -> Iterator[Fact]:
     tokens, seen = sentence.tokens, set[int]()
 
     def fact(name: str, family: str, run: list[Token], strength: int) -> Iterator[Fact]:
-        if run and run[0].start not in seen and (name == OTHER or name in schema.fields):
+        labels = run and len(run) < 3 and _starts_other(sentence, run[0]) and not IS_HAN.match(run[0].text)
+        if run and not labels and run[0].start not in seen and (name == OTHER or name in schema.fields):
             seen.update(token.start for token in run if strength > HINT)
             past = any("past" in hit.tags and sentence.clause_of(hit) == run[0].clause for hit in sentence.roles) and strength < LABEL
             old = is_old(sentence, sentence.index_at(run[0].start))

@@ -1,6 +1,7 @@
 """Incoterms and terms of payment."""
 
 from collections.abc import Iterator
+from itertools import dropwhile
 
 from config.schema import Schema
 from rules.document import Zone
@@ -38,7 +39,7 @@ def _payment(sentence: Sentence, name: str) -> Iterator[Fact]:
     tokens = sentence.tokens
     for hit, index, plain in announced(sentence):
         value = rest_of_field(sentence, index) if name in hit.tags else []
-        value = value if plain else trim(value, frozenset({"filler", "link"}))
+        value = value if plain else list(dropwhile(lambda token: token.tags & {"filler", "link"}, value))
         if value and not value[0].means("incoterms") and not any("placeholder" in token.tags for token in value):
             if states_terms(sentence, value) and (plain or states_terms(sentence, [t for t in value if t.clause == value[0].clause])):
                 yield Fact(name, "terms", spanning(value), sentence, LABEL if plain else CUE)

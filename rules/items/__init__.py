@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections import defaultdict
 from dataclasses import replace
+from functools import cached_property
 
 from config.schema import Schema
 from rules.document import Span, Zone
@@ -40,6 +41,8 @@ class Items:
             self.lines = [line for line in found if not line.role and Zone.QUOTED not in scan.zones(line.region)]
         else:
             found += prose.read_lines(scan.sentences)
+            if not any(line.quantity for line in found) and any("request" in sentence.role_tags for sentence in scan.current):
+                found += prose.guess_lines(scan.current)
             self.lines = self._requested(found)
             self._add_shared_values()
         self.found = list(dict.fromkeys([*found, *self.lines]))
@@ -60,6 +63,14 @@ class Items:
 
     def is_wanted(self, line: Line) -> bool:
         return line in self._wanted
+
+    def names_kept(self, line: Line) -> bool:
+        """Whether a line that was set aside speaks of the same thing as one that was kept."""
+        return bool(self._links.alike(line))
+
+    @cached_property
+    def _links(self) -> Links:
+        return Links(self.scan, self.lines)
 
     def counted_by(self, token: Token) -> list[Line]:
         return self._by_count.get(token, [])
@@ -106,7 +117,7 @@ class Items:
 
     def _without_asides(self, lines: list[Line]) -> list[Line]:
         """Beside a list or a plain request, a count in other prose is an item only if its sentence adds one."""
-        listed = [line for line in lines if line.row or line.sentence.listed]
+        listed = [line for line in lines if line.row or (line.sentence.listed and not line.sentence.role_tags & {"add", "asking"})]
         changed = {change.new for change in self.changes}
         first = next((line.sentence for line in lines if line.named), None)
         kept = []
@@ -116,7 +127,7 @@ class Items:
                 if listed and count.value == len(listed):
                     count.role = "total"  # "Please quote these three parts:"
                     continue
-                if "add" not in tags and (listed or (line.sentence is not first and (count.strength < SURE or "asking" not in tags))):
+                if "add" not in tags and not line.doubts and (listed or (line.sentence is not first and (count.strength < SURE or "asking" not in tags))):
                     if "asking" not in tags:
                         continue
                     line.doubts += ["unclear_line"] if listed or count.form == "spelled" else []
@@ -210,9 +221,9 @@ class Items:
             files = {self.scan.sources[line.region.part].part.file for line in (kept[0], group[0])}
             for line in group:
                 alike = links.twins(line) if line.row else links.alike(line)
-                if line.row and len(files) == 1 or not alike:
+                if (len(files) == 1 and (line.row or None not in files)) or not alike:
                     repeats = line.quantity and not line.row and any(other.quantity and other.quantity.values == line.quantity.values for other in links.lines[:500])
-                    if not line.row and line.named and "add" not in line.sentence.role_tags and (repeats or not line.sentence.listed) and "part_number" not in line.values:
+                    if not line.row and line.named and "add" not in line.sentence.role_tags and (alike or ((repeats or not line.sentence.listed) and "part_number" not in line.values)):
                         line.doubts.append("unclear_line")
                     kept.append(line)
                 elif line.quantity and (not alike[0].quantity or all(other.quantity and other.quantity.values != line.quantity.values for other in alike)):
@@ -239,7 +250,7 @@ class Items:
                 if not any(change.new is line.quantity for change in self.changes):
                     self.changes.append(Change(line.quantity, twins[0].quantity, line.sentence.span))
                 line.doubts.append("unclear_line")
-                twins[0].doubts.append("unclear_line")
+                twins[0].doubts.append("superseded")
             kept.append(line)
         return kept
 

@@ -16,6 +16,11 @@ def _in_hit(sentence: Sentence, token: Token, *tags: str) -> bool:
     return any(hit.start <= token.start < hit.end and hit.tags.intersection(tags) for hit in (*sentence.roles, *sentence.labels))
 
 
+def _is_specified(before: Token) -> bool:
+    """After "DIN", "CAS" or "grade", a code is no article's own."""
+    return bool(before.tags & {"standard", "spec_label"}) and "filler" not in before.tags and len(before.text) > 1
+
+
 def code_in(sentence: Sentence, tokens: list[Token]) -> Token | None:
     """The labelled code among some tokens, or else the one code that can only be an article's."""
     if not tokens:
@@ -36,7 +41,7 @@ def code_in(sentence: Sentence, tokens: list[Token]) -> Token | None:
         if is_part_code(token, style)
         and not labelled.get(token, frozenset()) & foreign
         and not any(hit.start == token.start and hit.tags & foreign and hit.end - hit.start > 2 for hit in sentence.labels)
-        and "standard" not in at(sentence.tokens, sentence.index_at(token.start) - 1).tags - {"filler"}
+        and not _is_specified(at(sentence.tokens, sentence.index_at(token.start) - 1))
     ]
     return codes[0] if len({token.text for token in codes}) == 1 else None
 
@@ -45,6 +50,12 @@ def colors_in(sentence: Sentence, tokens: list[Token]) -> list[Token]:
     """Colours that stand by themselves or after "in". In "black pepper" the colour is part of the name."""
     whole = sentence.tokens
     labelled = {index for hit, index, _ in announced(sentence) if "colors" in hit.tags}
+    for index in sorted(labelled):
+        named = [token for token in whole[index : index + 5] if token.clause == whole[index].clause]
+        counted = at(whole, index - 2).kind is Kind.NUMBER or at(whole, index - 1).kind is Kind.NUMBER or at(whole, index - 2).text == "-"
+        if 0 < len(named) < 4 and named[0] in tokens and not counted and all(token.kind is Kind.WORD and is_content(token) for token in named):
+            if at(whole, index - 1).text == ":" or at(whole, index - 2).text == ",":
+                return named
     for token in tokens:
         if "color" not in token.tags:
             continue
@@ -85,6 +96,16 @@ def _ends_name(sentence: Sentence, tokens: list[Token], index: int, named: bool)
     return opens and before.text != "(" and bool(token.tags & {"prose", "and"} or any(hit.start == token.start for hit in sentence.cues))
 
 
+def _balanced(tokens: list[Token]) -> list[Token]:
+    """Without what lies beyond a bracket that has no partner."""
+    texts = [token.text for token in tokens]
+    if texts.count("(") > texts.count(")"):
+        return tokens[: len(texts) - 1 - texts[::-1].index("(")]
+    if texts.count(")") > texts.count("(") and any(map(is_content, rest := tokens[texts.index(")") :])):
+        return trim(rest, _LOOSE)
+    return tokens
+
+
 def name_in(sentence: Sentence, tokens: list[Token]) -> list[Token]:
     """The first stretch of these tokens that names a thing."""
     first = 0
@@ -103,7 +124,8 @@ def name_in(sentence: Sentence, tokens: list[Token]) -> list[Token]:
     while last < len(tokens) and not _ends_name(sentence, tokens, last, named):
         named = named or is_content(tokens[last])
         last += 1
-    name = trim(tokens[first:last], _LOOSE - {"position", "filler", "of"})
+    name = _balanced(tokens[first:last])
+    name = trim(name, _LOOSE - {"position", "filler", "of"})
     while name and (name[-1].tags & {"filler"} and not (len(name[-1].text) == 1 and sentence.written(name[-1]).isupper()) or _in_hit(sentence, name[-1], "quantity", "target_price")):
         name = trim(name[:-1])
     return name if any(is_content(token) and not _in_hit(sentence, token, "request", "add", "change", "breaks", "total") or token.kind is Kind.CODE for token in name) else []

@@ -54,7 +54,7 @@ class Links:
         for token in tokens:
             if token.role == "position" and token.value:
                 numbered = [line for line in self.lines if line.position == str(token.value)]
-                return numbered or self.lines[int(token.value) - 1 : int(token.value)]
+                return numbered if any(line.position for line in self.lines) else self.lines[int(token.value) - 1 : int(token.value)]
         gap = "" if tokens and IS_HAN.search("".join(token.text for token in tokens)) else " "
         return self._worded(stems(gap.join(token.text if is_content(token) else " , " for token in tokens)))
 
@@ -62,11 +62,13 @@ class Links:
         if self._by_stem is None:
             self._by_stem = defaultdict(list)
             for line in self.lines:
-                for stem in stems(self.scan.folded(line.values["product"])) if "product" in line.values else ():
+                for stem in stems(" , ".join(self.scan.folded(line.values[name]) for name in ("product", "colors") if name in line.values)):
                     self._by_stem[stem].append(line)
         scores: dict[Line, int] = defaultdict(int)
         for stem in wanted:
-            for line in self._by_stem.get(stem, [])[:200]:
+            # A compound such as "Baumwolltaschen" holds "Tasche" too.
+            within = [line for line in self.lines[:50] if len(stem) > 4 and stem.upper() in self.name(line)]
+            for line in dict.fromkeys([*self._by_stem.get(stem, [])[:200], *within]):
                 scores[line] += 1
         best = max(scores.values(), default=0)
         return [line for line, score in scores.items() if score == best]

@@ -74,7 +74,7 @@ def billed_line(sentence: Sentence) -> Line | None:
     ]
     sure = [token for token in counts if token.strength == SURE and not token.role]
     if found:
-        count, price, amount = found[-1]
+        count, price, amount = max(found, key=lambda each: (each[0].start < each[1].start, each[0].start))
         values = {"unit_price": price.span, "amount": amount.span}
     elif len(sure) == 1 and len(money) == 1:
         count = sure[0]

@@ -75,8 +75,11 @@ def _counts(sentence: Sentence) -> list[Token]:
         for token in chosen:
             index = sentence.index_at(token.start)
             if token not in outside or at(tokens, index - 1).text in ("=", "soit") or (token is not chosen[0] and "total" in sentence.role_tags and token.unit != chosen[0].unit):
-                token.role = "restated"
-    return [token for token in chosen if not token.role]
+                outer = next((each for each in reversed(chosen) if each.start < token.start and not each.role), None)
+                # "15,000 (fifty thousand)" contradicts itself, and is left for accounting to find.
+                differs = outer and outer.values != token.values and (token.form == "spelled" or token.unit == outer.unit and not token.measure == "")
+                token.role, token.strength = ("", PERHAPS) if differs else ("restated", token.strength)
+    return [token for token in chosen if not token.role and (token in outside or not outside.intersection(chosen))]
 
 
 def _groups(sentence: Sentence, counts: list[Token]) -> list[list[Token]]:
@@ -94,7 +97,7 @@ def _after(sentence: Sentence, count: Token, stop: int) -> list[Token]:
     """The name that follows a count. In "2,000 bottles, 500 ml" the unit is the thing itself."""
     tokens = sentence.tokens
     index = sentence.index_at(count.start) + 1
-    name = name_in(sentence, tokens[index:stop])
+    name = [] if at(tokens, index).tags & {"and", "or"} else name_in(sentence, tokens[index:stop])
     if count.measure == "pack" and not count.pack_size and not IS_HAN.search(sentence.written(count)):
         following = at(tokens, index)
         unit = Token(Kind.WORD, count.part, count.unit_start, count.end, count.unit or "")
@@ -109,6 +112,9 @@ def _after(sentence: Sentence, count: Token, stop: int) -> list[Token]:
 
 def _before(sentence: Sentence, start: int, count: Token) -> list[Token]:
     tokens = sentence.tokens[start : sentence.index_at(count.start)]
+    own = [token for token in tokens if token.clause == count.clause]
+    if not sentence.listed and IS_HAN.search(sentence.text) and sum(map(is_content, own)) > 2 and not any(hit.tags & {"request"} and hit.start >= own[0].start and hit.end <= count.start for hit in sentence.roles):
+        return name_in(sentence, own)
     if not sentence.listed:
         asks = [hit.end for hit in sentence.roles if hit.tags & {"request", "add"} and tokens and tokens[0].start <= hit.start < count.start]
         for end in reversed(asks):
@@ -125,12 +131,16 @@ def _leads(sentence: Sentence, group: list[Token], stop: int) -> bool:
     after = at(tokens, index + 1 + (at(tokens, index + 1).text == "." and bool(group[-1].measure)))
     if not _after(sentence, group[-1], stop):
         return False
+    if not group[-1].measure and is_content(after) and not after.tags and at(tokens, first - 1).kind is Kind.WORD and "times" not in at(tokens, first - 1).tags:
+        return True
     before = _before(sentence, 0, group[0])
     if not any(token.kind is Kind.WORD and is_content(token) and not any(hit.start <= token.start < hit.end for hit in sentence.labels) for token in before):
         return True
+    if sentence.listed and at(tokens, first - 1).text in (":", "-") and code_in(sentence, tokens[:first]):
+        return False
     direct = is_content(after) or after.tags & {"of", "times"} or after.role in ("dimension", "pack") or "article" in after.tags
     if sentence.listed:
-        introduced = at(tokens, first - 1).text == ":" or "filler" in at(tokens, first - 1).tags and "times" not in at(tokens, first - 1).tags or "request" in sentence.role_tags and not sentence.bullet
+        introduced = at(tokens, first - 1).text == ":" or "filler" in at(tokens, first - 1).tags and "times" not in at(tokens, first - 1).tags or sentence.role_tags & {"request", "add"} and not sentence.bullet
         return bool(direct and introduced and not is_pack(after) and len([token for token in _after(sentence, group[-1], stop) if is_content(token) and not token.tags]) > 0)
     return bool(direct) or "filler" in after.tags and "stop" not in after.tags
 
@@ -139,8 +149,21 @@ def _position(sentence: Sentence) -> str:
     return next((str(token.value) for token in sentence.tokens[:4] if token.role == "position"), "")
 
 
-def _sentence_lines(sentence: Sentence) -> list[Line]:
-    tokens, groups = sentence.tokens, _groups(sentence, _counts(sentence))
+def guess_lines(sentences: list[Sentence]) -> list[Line]:
+    """Where nothing reads as a request, any sizeable number before a noun may be one. A person will decide."""
+    lines = []
+    for sentence in sentences:
+        free = [token for token in sentence.tokens if token.kind is Kind.NUMBER and token.strength and not token.role and (token.value or 0) > 4]
+        counts = [token for token in free if not token.measure or token.strength > PERHAPS] or free
+        if not sentence.zones & {Zone.SIGNATURE} and sentence.source.part.id == "body" and "unsure" not in sentence.role_tags:
+            lines += _sentence_lines(sentence, counts)
+    for line in lines:
+        line.doubts.append("unclear_line" if "request" in line.sentence.role_tags else "unlabelled")
+    return lines[:20]
+
+
+def _sentence_lines(sentence: Sentence, counts: list[Token]) -> list[Line]:
+    tokens, groups = sentence.tokens, _groups(sentence, counts)
     if not groups:
         return []
     firsts = [sentence.index_at(group[0].start) for group in groups]
@@ -166,6 +189,9 @@ def _sentence_lines(sentence: Sentence) -> list[Line]:
             lines[-1].doubts += doubts
         elif len(groups) > 1 and sentence.bullet and not leads:
             doubts = ["unclear_line"]
+        each = any(hit.tags & {"breaks"} and hit.start <= group[-1].end < hit.end + 4 for hit in sentence.roles)
+        if each and len(group) == 1 and any(token.tags & {"and"} or token.text == "," for token in tokens[ends[place] : stop] if name and token.start < name[-1].end + 12):
+            doubts = ["unclear_line"]  # "50 each of red and blue" are two lines.
         shared = len(group) > 1 or "breaks" in sentence.role_tags
         lines += [Line(spanning(region), sentence, count, dict(values), _position(sentence), doubts=list(doubts), shared=shared) for count in group]
     return lines
@@ -182,11 +208,17 @@ def _labelled(sentence: Sentence) -> dict[str, Span]:
             continue
         coded = len(value) <= 3 and any(token.kind is Kind.CODE or token.kind is Kind.NUMBER and len(token.text) > 3 for token in value[:2]) and not any(is_content(token) and token.kind is Kind.WORD and len(token.text) > 3 for token in value)
         name = names[0] if names[0] != "part_number" or coded else "product"
+        if name == "product" and len(value) == 1 and is_part_code(value[0], sentence.source.style):
+            name = "part_number"
         if name == "target_price":
             value = [token for token in value if token.kind in (Kind.AMOUNT, Kind.NUMBER)][:1]
         if value and not (name == "product" and all(token.kind is Kind.NUMBER for token in value)):
             values.setdefault(name, spanning(value))
     return values
+
+
+def _is_row(sentence: Sentence) -> bool:
+    return sum(token.kind is Kind.GAP for token in sentence.tokens) > 1
 
 
 def _is_form(sentence: Sentence) -> bool:
@@ -203,7 +235,7 @@ def _blocks(sentences: list[Sentence], lines: dict[Sentence, list[Line]]) -> lis
         counted = [line for member in members for line in lines[member] if "quantity" in _labelled(member) or not line.named]
         title = members[0].previous if members else None
         named = {name: span for name, span in values.items() if name != "quantity"}
-        if counted and "product" not in named and title and title.listed and title.block == members[0].block and not lines.get(title) and not any(plain for _, _, plain in announced(title) if not _position(title)):
+        if counted and "product" not in named and title and title.listed and not any(token.kind is Kind.GAP for token in title.tokens[2:]) and title.block == members[0].block and not lines.get(title) and not any(plain for _, _, plain in announced(title) if not _position(title)):
             name = name_in(title, title.tokens)
             named = {**describe(title, name, title.tokens), **named}
             members.insert(0, title)
@@ -213,6 +245,8 @@ def _blocks(sentences: list[Sentence], lines: dict[Sentence, list[Line]]) -> lis
         if counted:
             for line in counted:
                 line.values, line.region, line.shared = {**line.values, **named} if len(members) == 1 else {**named, **{k: v for k, v in line.values.items() if k == "colors"}}, region, len(counted) > 1
+                if len(counted) > 1 and any(_is_row(member) and member is not line.sentence for member in members):
+                    line.doubts.append("unclear_line")  # A table on its side, with one item in each column.
                 line.position = line.position or _position(members[0])
         elif {"product", "part_number"} & set(named) and not any(lines[member] for member in members):
             done.append(Line(region, members[0], None, named))
@@ -238,7 +272,9 @@ def _is_asked(sentence: Sentence, lines: list[Line], above: Sentence | None) -> 
     labelled = any("quantity" in hit.tags for hit, _, _ in announced(sentence))
     if Zone.SIGNATURE in sentence.zones:
         return "add" in sentence.role_tags and all(count.strength == SURE for count in counts)
-    if sentence.role_tags & {"request", "add", "change", "breaks"} or labelled:
+    if sentence.role_tags & {"request", "add", "change", "breaks"} or labelled or sentence.question:
+        return True
+    if all("part_number" in line.values for line in lines):
         return True
     if not sentence.listed:
         return above is not None and above is sentence.previous and above.text.endswith(":")
@@ -253,7 +289,7 @@ def read_lines(sentences: list[Sentence]) -> list[Line]:
     found: dict[Sentence, list[Line]] = {}
     leads: dict[Sentence, Sentence | None] = {}
     for sentence in sentences:
-        lines = _sentence_lines(sentence)
+        lines = _sentence_lines(sentence, _counts(sentence))
         if lines or sentence.bullet:
             previous = sentence.previous
             above = leads[sentence] = leads[previous] if previous in leads and previous and previous.listed and not previous.text.endswith(":") else lead_in(sentence)
@@ -265,9 +301,17 @@ def read_lines(sentences: list[Sentence]) -> list[Line]:
                 lines = [Line(sentence.span, sentence, None, values, _position(sentence))] if values else []
             for line in lines:
                 line.role = role
+                if line.named and "part_number" not in line.values and _is_form_row(sentence):
+                    line.doubts.append("unclear_line")
         found[sentence] = lines
     unfinished = _blocks(sentences, found)
     return sorted([*unfinished, *(line for lines in found.values() for line in lines)], key=lambda line: (line.region.part, line.region.start))
+
+
+def _is_form_row(sentence: Sentence) -> bool:
+    """Under other rows of a form, the words before a count may be its label rather than a thing."""
+    rows = [sentence, sentence.previous, sentence.previous.previous if sentence.previous else None]
+    return all(row and not row.bullet and row.block == sentence.block and sum(token.kind is Kind.GAP for token in row.tokens) == 1 for row in rows) and not any(token.strength >= PLACED for row in rows[1:] if row for token in row.tokens)
 
 
 def _is_cancelled(sentence: Sentence) -> bool:

@@ -1,5 +1,7 @@
 """Gives each number its role, and says how much the rest look like requested quantities."""
 
+from itertools import takewhile
+
 from rules.document import Zone
 from rules.facts.fact import announced, is_old
 from rules.mentions.identifiers import is_part_code
@@ -32,6 +34,8 @@ def _is_pack_size(tokens: list[Token], index: int) -> bool:
     token, before, after = tokens[index], at(tokens, index - 1), at(tokens, index + 1)
     holder = at(tokens, index - 2 - (at(tokens, index - 2).text in ("(", ".")))
     inner = is_pack(holder) or holder.measure == "pack" or holder.unit == "set"
+    if inner and "times" in before.tags and holder.kind is Kind.WORD and not token.measure:
+        return False  # "Seal kit x 6"
     if inner and (before.tags & {"of", "times"} or before.text in ("/", "@", "=")):
         # "20 boxes of 5 ml syringes" and "12 cajas de 100 guantes" both leave the outer count as the quantity.
         return True
@@ -41,7 +45,7 @@ def _is_pack_size(tokens: list[Token], index: int) -> bool:
         return True
     if token.measure == "bulk" and (is_pack(after) or (after.text == "-" and is_pack(at(tokens, index + 2)))):
         return True
-    return bool(token.measure) and after.text == "each" and token.measure != "pack"
+    return bool(token.measure) and after.text == "each" and any(each.measure == "pack" for each in tokens[:index])
 
 
 def _opens_item(sentence: Sentence, index: int) -> bool:
@@ -53,7 +57,7 @@ def _opens_item(sentence: Sentence, index: int) -> bool:
         if any(hit.start < before.end and before.start < hit.end and hit.tags & {"request", "add", "change"} for hit in sentence.roles):
             return True
         if before.kind in _EDGES or before.role == "position" or before.text in (":", "-", "*", "•", "·", ")", "、", ";", "]") or before.tags & {"and", "position"}:
-            return not spoken
+            return not spoken or (sentence.question and not verbs)
         if before.text == "." and (at(tokens, back - 1).role == "position" or back <= 1):
             return True
         if "filler" not in before.tags:
@@ -93,14 +97,17 @@ def _is_position(sentence: Sentence, index: int) -> bool:
     if token.measure or not token.text.isdecimal() and token.form != "spelled":
         return False
     before = _word_before(tokens, index)
-    if "position" in before.tags and (at(tokens, index - 1).text != ":" or after.kind in _EDGES):
+    negation = before.text == "no" and at(tokens, index - 1) is before and at(tokens, index - 2).text in (",", "y")
+    if "position" in before.tags and not negation and (at(tokens, index - 1).text != ":" or after.kind in _EDGES):
         return True
     if at(tokens, index - 2).role == "position" and at(tokens, index - 1).text in ("and", "und", "y", "et", "&", "to", "bis") and not is_content(after):
         return True
     if index > (tokens[0].text == "(") or len(token.text) > 3:
         return False
     if after.text in (".", ")", "、", ":"):
-        return True
+        # "(18) fire dampers" is a count, unless the lines run (1), (2), (3).
+        earlier = sentence.previous.tokens[:2] if sentence.previous else []
+        return index == 0 or token.value == 1 or any(each.value and each.value + 1 == token.value for each in earlier) or any(each.measure in _COUNTED for each in tokens)
     others = [each for each in tokens[index + 1 :] if each.kind is Kind.NUMBER and each.measure not in ("spec", "period")]
     return after.kind is Kind.GAP and any(each.measure in _COUNTED or at(tokens, tokens.index(each) - 1).kind is Kind.GAP for each in others)
 
@@ -112,7 +119,7 @@ def _is_address(sentence: Sentence, index: int) -> bool:
         return False
     for step in (1, 2, 3):
         word = at(tokens, index + step)
-        if "street" in word.tags and sentence.written(word)[0].isupper() and (step > 1 or word.text in ("rue", "avenue")) or (step == 1 and "street" in word.tags and sentence.source.style.languages[0] == "fr"):
+        if "street" in word.tags and sentence.written(word)[0].isupper() and (step > 1 or word.text in ("rue", "avenue")) or (step == 1 and "street" in word.tags and sentence.source.style.language == "fr"):
             return True
         if word.kind is not Kind.WORD or not sentence.written(word)[0].isupper():
             break
@@ -142,7 +149,9 @@ def _plain_role(sentence: Sentence, index: int, labels: dict[int, Hit]) -> str:
     if "times" not in after.tags and label and label.tags & _NOT_COUNTS and not (label.tags & {"rfq_number", "po_number"} and (token.measure or is_content(after))):
         return "reference"
     if token.measure:
-        return ""
+        return "dimension" if after.text == "的" else ""
+    if len(token.text) > 4 and token.text.isdecimal() and token.text[-2:] != "00" and not is_content(after) and not sentence.listed:
+        return "reference"
     if after.kind is Kind.WORD and after.start == token.end and after.text.isascii() and "times" not in after.tags or "deadline" in before.tags and not is_content(after) and "change" not in sentence.role_tags:
         return "dimension"
     if after.text in ("/", "-", ":") and after.start == token.end and at(tokens, index + 2).kind is Kind.WORD and at(tokens, index + 2).start == after.end:
@@ -164,7 +173,10 @@ def _context_role(sentence: Sentence, index: int) -> str:
     own = [hit for hit in hits if sentence.clause_of(hit) == token.clause]
     numbers = [each.start for each in tokens if each.kind is Kind.NUMBER and each is not token and each.measure in ("", *_COUNTED) and each.role in ("", *CONTEXT_ROLES)]
     ceiling = min((start for start in numbers if start > token.start), default=sentence.end)
-    earlier = [hit for hit in hits if hit.start < token.start]
+    # "We have" and "has" say what the very next number is, and no more.
+    last = max((each for each in tokens[:index] if each.role in ("stock", "background")), key=lambda each: each.start, default=None)
+    runs_on = last is not None and ("and" in at(tokens, index - 1).tags or "and" in at(tokens, index - 2).tags or at(tokens, index - 1).text == ",")
+    earlier = [hit for hit in hits if hit.start < token.start and (runs_on or not hit.tags & {"stock", "background"} or index - sentence.index_from(hit.end) < 5)]
 
     def role(hit: Hit) -> str:
         return next((name for name in CONTEXT_ROLES if name in hit.tags), "")
@@ -199,11 +211,19 @@ def _strength(sentence: Sentence, index: int, labels: dict[int, Hit]) -> int:
         return SURE
     if not token.measure and token.value is not None and token.value % 1:
         return 0
+    if index == 1 and before.text == "(" and after.text == ")":
+        return SURE
     if not token.measure and ("times" in after.tags or "times" in before.tags):
         return SURE if "times" in after.tags or not is_content(after) else PERHAPS
     follows = is_content(after) or "of" in after.tags or "filler" in after.tags and is_content(at(tokens, index + 2)) or after.role in ("dimension", "pack")
     if follows and _opens_item(sentence, index):
         return PLACED if token.form != "spelled" or token.value != 1 or sentence.role_tags & {"request"} and "of" not in after.tags else 0
+    if follows and not sentence.listed and token.form != "spelled" and not any(each.strength >= PLACED for each in tokens[:index] if each.clause == token.clause):
+        # A number, a name and an article's code: "1,080 modules of type GG-455".
+        name = list(takewhile(lambda each: each.clause == token.clause and not each.tags & {"stop"} and each.measure not in _COUNTED, tokens[index + 1 : index + 10]))
+        coded = any(is_part_code(each, sentence.source.style) for each in name)
+        if coded and not any(is_part_code(each, sentence.source.style) or each.strength >= PLACED for each in tokens[max(index - 4, 0) : index]) and "filler" in before.tags | ({"filler"} if not is_content(before) or sentence.written(before).islower() else set()):
+            return PLACED
     closes = after.kind in _EDGES or after.text in (",", ";", "(", ".", "-", "@", "。") or after.kind is Kind.AMOUNT
     if closes and not token.measure and token.form != "spelled" and any(0 <= token.start - hit.end < 2 and "request" in hit.tags for hit in sentence.roles):
         return PLACED

@@ -59,15 +59,18 @@ def _target(scan: Scan, sentence: Sentence, new: Token, old: Token | None, lines
             return same[0]
         others = same
     links = Links(scan, others)
+    own = next((line for line in lines if line.quantity is new), None)
+    if own and own.named and sentence.bullet:
+        return next(iter(links.twins(own)), None) if not old else None
     near = [token for token in sentence.tokens if abs(token.clause - new.clause) <= 1]
     before = sentence.previous.tokens if sentence.previous and sentence.previous.block == sentence.block else []
-    own = next((line for line in lines if line.quantity is new), None)
     found = links.about(near) or links.about(sentence.tokens) or ([] if own and own.named else links.about(before))
     if found:
         return found[0] if len(found) == 1 else None
     if own and own.named and (old or "add" in sentence.role_tags or "part_number" in own.values):
         return None
-    return others[0] if len(others) == 1 else None
+    stated = old and others and others[0].quantity and Zone.QUOTED not in scan.zones(others[0].region) and others[0].quantity.values != old.values
+    return others[0] if len(others) == 1 and not stated else None
 
 
 def apply_changes(scan: Scan, lines: list[Line], history: list[Line]) -> tuple[list[Change], list[Concern]]:

@@ -102,7 +102,7 @@ def _row_role(grid: Grid, row: list[Cell]) -> str:
     if named and part.marks and all(Zone.STRUCK in part.zones_at(cell.start) and Zone.STRUCK in part.zones_at(cell.end - 1) for cell in named):
         return "cancelled"
     texts = [text for index, cell in enumerate(row) if grid.columns.get(index) != "part_number" and (text := grid.text(cell)) and not text[0].isdigit() or (text := "")]
-    return "cancelled" if any("cancelled" in hit.tags for text in texts for hit in phrases("roles").scan(text)) else ""
+    return "cancelled" if any("cancelled" in hit.tags for text in texts for hit in grid.source.style.roles.scan(text)) else ""
 
 
 def _noted_change(scan: Scan, grid: Grid, row: list[Cell]) -> Change | None:
@@ -119,7 +119,7 @@ def _noted_change(scan: Scan, grid: Grid, row: list[Cell]) -> Change | None:
 def read_rows(scan: Scan, grid: Grid, names: set[str]) -> tuple[list[Line], list[Change]]:
     lines, changes = list[Line](), list[Change]()
     role = _grid_role(scan, grid) if "target_price" in names else ""
-    if not grid.named("quantity") and (grid.named("other_number") or grid.named("unit_price")) and "target_price" in names:
+    if not grid.named("quantity") and (grid.named("other_number") or grid.named("unit_price")) and "target_price" in names and not grid.named(""):
         role = role or "background"
     for row in filter(grid.is_entry, grid.rows):
         values = _values(scan, grid, row, names)
@@ -136,7 +136,7 @@ def read_rows(scan: Scan, grid: Grid, names: set[str]) -> tuple[list[Line], list
         sentence = scan.cell(grid.source, next(cell for cell in row if cell.end == region.end))
         position = next((grid.text(row[index]).strip(".").lstrip("0") for index in grid.named("position")), "")
         row_role = role or _row_role(grid, row) or ("cancelled" if olds and not counts or any(count.value == 0 for count in counts) else "")
-        doubts = ["unclear_line"] if len({count.unit for count in counts}) > 1 or len(counts) > 1 and counts != sorted(counts, key=lambda count: count.value or 0) else []
+        doubts = ["unclear_line"] if grid.guessed or len({count.unit for count in counts}) > 1 or len(counts) > 1 and counts != sorted(counts, key=lambda count: count.value or 0) else []
         for count in counts or [None]:  # type: ignore[list-item]
             lines.append(Line(region, sentence, count, dict(values), position, row_role or (count.role if count else ""), list(doubts), row=True, shared=len(counts) > 1))
         for old in olds:

@@ -1,7 +1,9 @@
 """What the columns of a table hold, from their headings."""
 
+import math
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from rules.document import Cell, Table
 from rules.mentions.lexicon import phrases
@@ -22,6 +24,7 @@ class Grid:
     heading: list[Cell] | None
     columns: dict[int, str]
     rows: list[list[Cell]] = field(default_factory=list)
+    guessed: bool = False  # No heading says which column is the quantity.
 
     def named(self, name: str) -> list[int]:
         return [index for index, column in self.columns.items() if column == name]
@@ -35,6 +38,14 @@ class Grid:
         first = self.source.text.rfind("\n", 0, max(cell.start for cell in row if cell.end == last)) + 1
         return first, last
 
+    @cached_property
+    def _last_count(self) -> float:
+        """Where the list in a sheet ends: at the first empty row after its last quantity."""
+        counted = [index for index, row in enumerate(self.rows) if any(self.text(row[column]) for column in self.named("quantity"))]
+        numbers = [int(re.sub(r"\D", "", max(row).ref) or 0) for row in self.rows]
+        gaps = [index for index in range(counted[-1] + 1, len(numbers)) if numbers[index] > numbers[index - 1] + 1] if counted else []
+        return self.extent(self.rows[gaps[0]])[0] - 1 if gaps else math.inf
+
     def is_entry(self, row: list[Cell]) -> bool:
         """Whether a row lists an item, unlike the section titles, totals and terms that stand among such rows."""
         filled = [(index, text) for index, cell in enumerate(row) if (text := self.text(cell))]
@@ -44,6 +55,8 @@ class Grid:
         counted = any(self.columns.get(index) == "quantity" and _NUMERIC.fullmatch(text) for index, text in filled)
         if counted and len(filled) > 3:
             return True
+        if not counted and len(filled) == 2 and row[0].ref and row[0].start > self._last_count:
+            return False  # Labels and values below the list, in a sheet.
         hits = self.source.labels.scan(label[1][:40])
         if not counted and any(hit.tags & _SUMS for hit in hits) and len(filled) < 4:
             return False
@@ -71,6 +84,8 @@ def _name(text: str, tags: frozenset[str], is_unit: bool) -> str:
         return "other_number"
     if "quantity" in tags and "unit_price" not in tags and "part_number" not in tags:
         return "old_quantity" if "superseded" in tags else "quantity"
+    if "wanted" in tags and priced == {"amount"} or (is_unit and "position" in tags):
+        return "quantity"  # "Total required", "No. of drums"
     if priced:
         total = "amount" in tags and ("unit_price" not in tags and "unit" not in tags)
         return "amount" if total else "unit_price"
@@ -90,7 +105,7 @@ def _headings(source: Source, row: list[Cell]) -> dict[int, str] | None:
     tags = {index: heading_tags(text) for index, text in texts.items()}
     columns = {}
     for index, text in texts.items():
-        is_unit = any(tag.startswith(("units:", "packs:", "bulk:")) for tag in source.style.terms.tags(text))
+        is_unit = any(tag.startswith(("units:", "packs:", "bulk:")) for tag in source.style.terms.tags(words(text)[-1] if "position" in tags[index] and words(text) else text))
         columns[index] = _name(text, tags[index], is_unit)
     names = set(columns.values()) - {""}
     known = sum(bool(name) for name in columns.values())
@@ -139,6 +154,11 @@ def _by_content(grid: Grid) -> None:
             if mostly(index, r"(?=\S*\d)\S{4,}") and not mostly(index, r"0*\d{1,3}\.?|\d\.\d+") and (grid.columns[index] != "product" or len(grid.named("product")) > 1):
                 grid.columns[index] = "part_number"
                 break
+    if not grid.named("part_number"):
+        for index in grid.named(""):
+            if mostly(index, r"[a-z]{1,5}\d*-\S*\d\S*|[a-z]{2,5}\d{3,}\S*") and len(set(cells(index))) == len(cells(index)):
+                grid.columns[index] = "part_number"
+                break
     if not grid.named("product"):
         for index in grid.named(""):
             if mostly(index, r".*[^\W\d]{3}.*"):
@@ -149,6 +169,9 @@ def _by_content(grid: Grid) -> None:
         index = grid.named("amount")[0]
         if mostly(index, r"\d+(?:[.,' ]\d{3})*(?: ?[^\W\d]+\.?)?"):
             grid.columns[index] = "quantity"
+    unknown = [index for index in grid.named("") if mostly(index, _NUMERIC.pattern)]
+    if not grid.named("quantity") and len(unknown) == 1:
+        grid.columns[unknown[0]], grid.guessed = "quantity", True
     for index in grid.named("quantity"):
         if len(grid.named("quantity")) > 1 and not mostly(index, r".*\d.*"):
             grid.columns[index] = "unit" if cells(index) and not grid.named("unit") else "size"

@@ -30,7 +30,7 @@ def waybill_checks(number: str) -> bool:
 def is_part_code(token: Token, style: Style) -> bool:
     """Whether a code with no label is surely an article's own, and not a size, grade or standard."""
     text = token.text
-    if token.kind is not Kind.CODE or len(text) < 5 or _SIZE.fullmatch(text) or not any(map(str.isdigit, text)):
+    if token.kind is not Kind.CODE or len(text) < 5 - ("-" in text[2:]) or _SIZE.fullmatch(text) or not any(map(str.isdigit, text)):
         return False
     if re.search(r"-[a-z]{6,}|[a-z]{7,}", text):
         return False  # A compound such as "M12-Schrauben".

@@ -13,7 +13,7 @@ _LETTER = rf"[^\W\d_{HAN}]"
 _ALNUM = rf"[^\W_{HAN}]"
 _PIECE = re.compile(
     rf"""
-    (?P<gap>[ ]*[\t|│][ \t|│]*|[ ]{{3,}}|(?<![.,:?!])[ ]{{2}}(?![ \n]))
+    (?P<gap>[ ]*[\t|│][ \t|│]*|\.{4,}|(?<=[ ])\.\.\.(?=[ ])|[ ]{{3,}}|(?<![.,:?!])[ ]{{2}}(?![ \n]))
     |(?P<word>{_LETTER}+(?![\w@]|[-/._+:]\S))
     |(?P<noise>[\w.+-]{{1,64}}@[\w-]+(?:\.[\w-]+)+|(?:https?://|www\.)\S+|\d{{1,2}}(?::\d\d){{1,2}}(?!\d)|\d{{1,2}}h\d\d\b
         |\+\d[\d ()./-]{{6,24}}\d|(?:\(\d{{2,5}}\)[ ]?\d{{2,4}}|0\d{{1,5}}[ ]\d{{2,8}})(?:[ -]\d{{2,6}}){{0,4}}(?![\w.,]\d))
@@ -27,6 +27,7 @@ _DIGITS = re.compile(r"\d+(?:[.,']\d+)*")
 _SUBPIECE = re.compile(rf"\d+(?:[.,']\d+)*|m[23](?!\d)|{_LETTER}+|.")
 _HAS_DIGIT = re.compile(r"\d").search
 _UNITS = (("units", "count"), ("packs", "pack"), ("bulk", "bulk"), ("periods", "period"))
+_INHERITED = frozenset({"filler", "stop", "to", "at", "and", "prose"})  # "To the" is still "to".
 _GLUED = frozenset({"spec", "times", "thousand", "ordinal"})
 # Units that are also words, or sizes such as M and L, count only when they touch their number or have this case.
 _SPACED_CASE = {"a": "A", "v": "V", "w": "W", "n": "N", "u": "u", "ma": "mA", "pa": "Pa", "my": "", "er": "", "mil": "", "'": "", "''": "", '"': ""}  # fmt: skip
@@ -109,6 +110,7 @@ def _tag(tokens: list[Token], style: Style) -> list[Token]:
         if length and token.kind is not Kind.NUMBER:
             token.tags = tags
             if length > 1:
+                token.tags |= style.terms.longest(texts[index : index + 1], 0)[1] & _INHERITED
                 token.kind, token.end = Kind.WORD, tokens[index + length - 1].end
                 token.text = " ".join(texts[index : index + length])
                 index += length - 1
@@ -125,7 +127,7 @@ def _unit(number: Token, token: Token, after: Token, original: str) -> tuple[str
     spaced = token.start > number.end
     if (spaced or token.text == "u") and token.text in _SPACED_CASE and original[token.start : token.end] != _SPACED_CASE[token.text]:
         return None, ""
-    if "background" in token.tags and len(token.text) > 2:
+    if "and" in token.tags or ("background" in token.tags and len(token.text) > 2):
         return None, ""
     if after.kind is Kind.MARK and after.text == "-" and after.start == token.end and len(token.text) == 1 and spaced:
         return None, ""  # 500 T-shirts, 20 V-belts

@@ -11,6 +11,8 @@ from rules.text import IS_HAN, TOKEN, fold
 
 _VALUED = ("units", "packs", "bulk", "currencies", "incoterms", "months", "weekdays", "periods", "days_ahead")
 _SAMPLE = 6000  # Characters of each part that are enough to tell its language.
+# A Chinese comma between digits divides two numbers, except in 3，000 and 1，200.
+_BETWEEN_NUMBERS = re.compile(r"(?<=\d)，(?=\d)(?!000)(?!(?<![\dA-Za-z]\d，)\d{3}(?!\d))")
 
 Extra = tuple[tuple[str, tuple[str, ...]], ...]  # Phrases from users' schemas, by tag.
 
@@ -22,9 +24,9 @@ def _tables(name: str, codes: Iterable[str] = (), *, valued: bool = False) -> It
 
 
 @cache
-def phrases(table: str, extra: Extra = ()) -> Phrases:
-    """One of the tables that apply to every language: labels, cues, roles, intents or columns."""
-    return Phrases([*_tables(table), dict(extra)])
+def phrases(table: str, extra: Extra = (), codes: tuple[str, ...] = ()) -> Phrases:
+    """Labels, cues, roles, intents or columns, in the given languages or in all."""
+    return Phrases([*_tables(table, codes), dict(extra)])
 
 
 @cache
@@ -46,16 +48,17 @@ def _variants() -> dict[int, int]:
 
 def plain(text: str) -> str:
     """Folded, and in the characters that the word lists use. Of the same length as the text."""
-    folded = fold(text)
-    return folded.translate(_variants()) if not folded.isascii() and IS_HAN.search(folded) else folded
+    if text.isascii() or not IS_HAN.search(text):
+        return fold(text)
+    return fold(_BETWEEN_NUMBERS.sub("、", text)).translate(_variants())
 
 
 def languages_of(texts: Iterable[str]) -> tuple[str, ...]:
-    """The languages of some folded texts, the main one first."""
+    """The languages of some folded texts, the main one first. None, if they are too short to tell."""
     tokens = {token for text in texts for token in TOKEN.findall(text, 0, _SAMPLE)}
     counts = Counter({code: len(tokens & language.common) for code, language in languages().items()})
     ranked = counts.most_common()
-    found = [code for code, count in ranked if count >= max(2, ranked[0][1] / 3)] or ["en"]
+    found = [code for code, count in ranked if count >= max(2, ranked[0][1] / 3)]
     if "zh" not in found and IS_HAN.search("".join(tokens)):
         found.append("zh")
     return tuple(found)

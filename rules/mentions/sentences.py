@@ -7,7 +7,7 @@ from functools import cached_property
 
 from rules.document import Part, Span, Zone
 from rules.mentions.lexer import lex
-from rules.mentions.lexicon import phrases
+from rules.mentions.lexicon import meaning
 from rules.mentions.phrases import Hit, Phrases
 from rules.mentions.style import Style
 from rules.mentions.tokens import Kind, Token, at
@@ -67,17 +67,21 @@ class Sentence:
         """Written as an entry of a list or form, not as prose."""
         return self.bullet or (self.alone and not any("prose" in token.tags for token in self.tokens))
 
+    @property
+    def question(self) -> bool:
+        return self.source.text[self.end - 1] == "?"
+
     @cached_property
     def labels(self) -> list[Hit]:
         return self._scan(self.source.labels, within_codes=True)
 
     @cached_property
     def cues(self) -> list[Hit]:
-        return self._scan(phrases("cues"))
+        return self._scan(self.source.style.cues)
 
     @cached_property
     def roles(self) -> list[Hit]:
-        return self._scan(phrases("roles"))
+        return self._scan(self.source.style.roles)
 
     @cached_property
     def role_tags(self) -> frozenset[str]:
@@ -116,8 +120,9 @@ class Sentence:
 _BULLET = re.compile(r"(?:[-*•·▪●◦‣➢►✓o][ \t]+|[•·▪●]|\(?(?:\d{1,3}|[a-z])\)[ \t]*|\d{1,3}[.、](?:[ \t]+|(?=[^\d\s]))|[一二三四五六七八九十]{1,2}、)")
 _MARGIN = re.compile(r"[ \t>]*")
 _LABELLED = re.compile(r"[^\W\d][^:,\n]{0,28}:(?:\s|[^\x00-\x7f])")
-_END = re.compile(r"[。;!?]+|(?<=\w\w\w\w\w)\.(?=\s)|(?<=[\d)%\"'])\.(?=\s)|\b(\w{1,4})\.(?=\s)")
-_SHORTENED = frozenset("no nr nos ref art pos stk st ca mr mrs ms dr ing sr sra co inc incl inkl excl zzgl approx aprox qty cant cod ud uds tel max min cat kat v voy bzw evtl env dia gr ggf num vs ste av avda ctra pol pl str pty pte pvt sp lfd unit unid mio tsd hr fr jan feb mar apr jun jul aug sep sept oct okt nov dec dez fev avr".split())  # fmt: skip # noqa: SIM905
+_END = re.compile(r"[。!?]+|;(?![a-z\d])|(?<=\w\w\w\w\w)\.(?=\s)|(?<=[\d)%\"'])\.(?=\s)|\b(\w{1,4})\.(?=\s)")
+_SHORTENED = frozenset("no nr nos ref art pos stk st ca mr mrs ms dr ing sr sra co inc incl inkl excl zzgl approx aprox qty cant cod ud uds tel max min cat kat v voy bzw evtl env dia gr ggf num vs ste av avda ctra pol pl str rev ust mwst abs bzgl usw pty pte pvt sp lfd unit unid mio tsd hr fr".split())  # fmt: skip # noqa: SIM905
+_RUNS_ON = frozenset({"destination", "addressee", "other_place", "container_no"})
 _LONGEST = 1200  # A longer run without a full stop is cut at a space, so that the work on each stays bounded.
 _WRAPPED_AT = 56
 
@@ -127,11 +132,12 @@ def _wraps(text: str, start: int, end: int, following: int, following_end: int, 
     line, after = text[start:end], text[following:following_end]
     if not after or _BULLET.match(after) or _LABELLED.match(after) or "\t" in line + after or "   " in line + after:
         return False
-    if line[-1] in ":!?。" or (line[-1] == "." and not after[0].isdigit()):
+    last = line.rsplit(maxsplit=1)[-1][:-1]
+    if line[-1] in ":!?。" or (line[-1] == "." and not (after[0].isdigit() or last in _SHORTENED or (last.isdecimal() and len(last) < 3))):
         return False
     if bullet:
         return following - end > 2 and len(line) > _WRAPPED_AT
-    listed = line[0].isdigit() and after[0].isdigit()
+    listed = (line[0].isdigit() and after[0].isdigit()) or all(re.match(r"[a-z]{1,4}-?\d", each) for each in (line, after))
     return _WRAPPED_AT <= len(line) + len(after.split()[0]) and len(line) <= 100 and not listed
 
 
@@ -155,9 +161,10 @@ def _ends(source: Source, start: int, end: int) -> list[int]:
         if stop[0][-1] == ".":
             day = re.search(r"(?<![\d.,/-])\d{1,2}$", source.text[max(start, stop.start() - 4) : stop.end() - 1])
             name = source.text[stop.end() : stop.end() + 12].split()[:1]
-            is_day = day and name and any(tag.startswith("months:") or tag == "week" for tag in source.style.terms.tags(name[0].strip(".,")))
+            is_day = day and name and any(tag.startswith("months:") or tag == "week" for tag in source.style.terms.tags(name[0].strip(".,?!")))
             short = stop[1] and (stop[1] in _SHORTENED or len(stop[1]) == 1) and not stop[1].isdigit()
-            if is_day or short or following.islower() or following in "-(:,":
+            month = stop[1] and following.isdigit() and meaning(source.style.terms.tags(stop[1]), "months")
+            if is_day or short or month or following.islower() or following in "-(:,":
                 continue
         found.append(stop.end())
     return found
@@ -222,9 +229,12 @@ def split(source: Source, taken: list[tuple[int, int]]) -> list[Sentence]:
             headings = labels
             if filled > 1:
                 continue
-        elif len(headings) == len(cells) and not (labels[0] and len(cells) > 1) and not _LABELLED.match(text, start, end):
+        elif len(headings) == len(cells) and end - start < 120 * len(cells) and not (labels[0] and len(cells) > 1) and not _LABELLED.match(text, start, end):
             for (first, last), heading in zip(cells, headings, strict=True):
                 add(first, last, heading=heading, alone=True, bullet=bool(_BULLET.match(text, first, last)))
+            # Only an address, or a table, runs on for more than one line under its label.
+            if len(headings) == 1 and not (headings[0] and headings[0].tags & _RUNS_ON):
+                headings = []
             continue
         else:
             headings = []

@@ -6,9 +6,10 @@ from datetime import date
 from functools import cached_property
 
 from config.wordlists import languages
-from rules.mentions.lexicon import terms
+from rules.mentions.lexicon import phrases, terms
 from rules.mentions.phrases import Phrases
 
+FALLBACK = "en"
 _POINT = re.compile(r"(?<![\w.,])(?:\d{1,3}(?:,\d{3})+\.\d+|\d{1,3}(?:,\d{3}){2,}|\d{1,9}\.\d\d)(?![.,/-]?\d|\.\s)")
 _COMMA = re.compile(r"(?<![\w.,])(?:\d{1,3}(?:\.\d{3})+,\d+|\d{1,9},\d{1,2})(?![.,]?\d)")
 _DATE = re.compile(r"(?<![\w/.-])(\d{1,2})([/-])(\d{1,2})\2(?:20)?\d\d(?![\w/-])")
@@ -30,11 +31,28 @@ class Style:
 
     @cached_property
     def terms(self) -> Phrases:
-        return terms(tuple(sorted(self.languages)))
+        return terms(tuple(sorted(self.languages)) or (FALLBACK,))
+
+    @cached_property
+    def cues(self) -> Phrases:
+        return phrases("cues", (), self._spoken)
+
+    @cached_property
+    def roles(self) -> Phrases:
+        return phrases("roles", (), self._spoken)
+
+    @property
+    def language(self) -> str:
+        return self.languages[0] if self.languages else FALLBACK
+
+    @property
+    def _spoken(self) -> tuple[str, ...]:
+        """English trade words turn up in every language, but the French "report" is no delay in an English mail."""
+        return tuple(sorted({*self.languages, FALLBACK})) if self.languages else ()
 
     @cached_property
     def usual_mark(self) -> str:
-        return languages()[self.languages[0]].decimal_mark
+        return languages()[self.language].decimal_mark
 
     @cached_property
     def shown_mark(self) -> str | None:
@@ -50,7 +68,7 @@ class Style:
         if day_first or month_first:
             return _only("dmy", day_first, "mdy", month_first)
         region = _only("dmy", any(map(_BRITISH.search, self.texts)), "mdy", any(map(_AMERICAN.search, self.texts)))
-        return languages()[self.languages[0]].date_order or region or self.usual_order
+        return languages()[self.language].date_order or region or self.usual_order
 
     def currency(self, sign: str) -> str:
         """The code that $ or ¥ stands for, where the mail shows it. Otherwise the sign itself."""
