@@ -9,6 +9,7 @@ from rules.analysis import Analysis
 from rules.document import Document, Zone
 from rules.facts.fact import HINT
 from rules.facts.parties import stem
+from rules.items import Line
 from rules.items.quantities import SURE
 from rules.mentions.identifiers import is_part_code
 from rules.mentions.lexicon import is_known_language, phrases, plain
@@ -90,6 +91,10 @@ def _is_invoice(analysis: Analysis, intents: Counter[str]) -> bool:
     return {"invoice_no", "total"} <= stated or bool(titled or (not intents["request"] and (stated & {"invoice_no", "total"} and intents["invoice"] > 1 or {"invoice_no", "due_date"} <= stated)))
 
 
+def plain_line(line: Line) -> bool:
+    return line.row or line.sentence.bullet or "part_number" in line.values or (line.quantity is not None and line.quantity.strength == SURE)
+
+
 def _request(analysis: Analysis, intents: Counter[str], follows: str | None) -> Verdict:
     document = analysis.document
     view = analysis.view(analysis.schemas["rfq"])
@@ -113,7 +118,7 @@ def _request(analysis: Analysis, intents: Counter[str], follows: str | None) -> 
         return _held(OTHER, "order", "purchase_order", "This looks like an order, not a request for a quote.")
     if intents["offer"] and (intents["offer"] + bool(priced) + listed > asked + (bool(new) and not priced) * 2 or (priced and intents["offer"] > 2)):
         return Verdict(OTHER, "own_quote" if inside else "offer")
-    if listed and not document.header("list-post") and not (intents["titled_request"] and (intents["portal"] or view.facts.best("rfq_number") or view.facts.best("respond_by") or document.attachments)) and not (asked and any(not line.doubts for line in new)):
+    if listed and not document.header("list-post") and not (intents["titled_request"] and (intents["portal"] or view.facts.best("rfq_number") or view.facts.best("respond_by") or document.attachments)) and not (asked and any(plain_line(line) and (line.row or line.sentence.listed or "asking" in line.sentence.role_tags) and not line.doubts for line in new)):
         return Verdict(OTHER, "newsletter")
     if intents["chaser"] and not new:
         if lines and follows is None:
@@ -135,7 +140,7 @@ def _request(analysis: Analysis, intents: Counter[str], follows: str | None) -> 
     spoken = [sentence for sentence in view.scan.current if Zone.SIGNATURE not in sentence.zones]
     wanted = any(sentence.role_tags & {"request", "add", "change"} or sentence.question for sentence in spoken)
     delivered = any(fact.strength > HINT for name in ("destination", "delivery_date", "incoterm", "respond_by") for fact in view.facts.best(name))
-    plain_lines = new and all(line.row or "part_number" in line.values or (line.quantity and line.quantity.strength == SURE) for line in new)
+    plain_lines = new and all(map(plain_line, new))
     if plain_lines and not priced and not intents["shipping"] and (all(line.row for line in new) or (wanted and delivered)):
         return Verdict("rfq", "request")
     free = [token for sentence, token in view.items.counts if not token.role and not sentence.zones & {Zone.QUOTED, Zone.SIGNATURE}]
@@ -169,6 +174,7 @@ def classify(analysis: Analysis, follows: str | None = None) -> Verdict:
     if (verdict.intent == "office" or (verdict.hold and verdict.hold.code == "kind_unsure" and not intents["request"] and not intents["interest"])) and not intents["office"]:
         if follows == "shipping" and intents["shipping"] or intents["shipping"] > 1 or intents["titled_shipping"]:
             return _held("shipping", "notice", "kind_unsure", "This may be news of a shipment.")
-        if intents["titled_invoice"] and not intents["reminder"]:
+        billed = intents["invoice"] and {"invoice_no", "invoice_date", "total"} <= _stated(analysis, "invoice")
+        if (intents["titled_invoice"] or billed) and not intents["titled_reminder"]:
             return _held("invoice", "invoice", "kind_unsure", "This may be an invoice.")
     return verdict

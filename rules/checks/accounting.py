@@ -10,12 +10,23 @@ from rules.items import Items
 from rules.items.describe import code_in, name_in
 from rules.items.links import Links
 from rules.items.prose import subject_of
-from rules.items.quantities import PLACED, SURE
+from rules.items.quantities import PERHAPS, PLACED, SURE
 from rules.mentions.identifiers import bare, is_part_code
 from rules.mentions.sentences import Sentence
 from rules.mentions.tokens import Kind, Token, at, is_content, spanning
 
 _ASIDES = frozenset({"past", "rival", "cancelled", "stock", "sample"})
+
+
+def _sets_the_scene(items: Items, sentence: Sentence, token: Token) -> bool:
+    """ "We board 70 cats", told before a request that asks for other things and adds to nothing."""
+    first = items.lines[0] if items.lines else None
+    if first is None or token.strength > PERHAPS or sentence.listed or sentence.question or sentence.role_tags - {"past", "forecast", "background", "target"}:
+        return False
+    before = first.region.part != token.part or sentence.end <= first.region.start
+    noun = sentence.tokens[sentence.index_at(token.start) + 1 :][:3]
+    coded = any(each.kind is Kind.CODE for each in sentence.tokens)
+    return before and bool(noun) and is_content(noun[0]) and not coded and not items.speaks_of(noun) and "add" not in first.sentence.role_tags
 
 
 def _is_loose(items: Items, sentence: Sentence, token: Token, used: set[Decimal], named: list[Span]) -> bool:
@@ -25,15 +36,13 @@ def _is_loose(items: Items, sentence: Sentence, token: Token, used: set[Decimal]
         return False
     if used & set(token.values) and (part.format == "subject" or not any(line.named and not items.names_kept(line) for line in own)):
         return False
-    if token.form == "spelled" and (token.value or 0) < 3 and token.strength < SURE and "add" not in sentence.role_tags:
+    if (token.form == "spelled" and (token.value or 0) < 3 or (token.value == 1 and not own)) and token.strength < SURE and "add" not in sentence.role_tags:
         return False
     if token.strength == SURE or (own and (part.format != "subject" or any(items.names_kept(line) for line in own))):
         return True
     if Zone.SIGNATURE in sentence.zones or part.format == "subject" or (part.file is not None and not sentence.bullet and any(line.row for line in items.lines[:1])):
         return False
     index = sentence.index_at(token.start)
-    if at(sentence.tokens, index - 1).text == "(" and at(sentence.tokens, index - 2).strength:
-        return True
     if sentence.listed and (lines := [line for line in items.at(token.span) if line.quantity]):
         # In "200 bolts, 300 nuts" the second number is no part of the first name.
         leads = lines[0].quantity is not None and all(lines[0].quantity.start <= span.start for span in lines[0].values.values())
@@ -41,10 +50,12 @@ def _is_loose(items: Items, sentence: Sentence, token: Token, used: set[Decimal]
         own_cell = token.strength == PLACED and at(sentence.tokens, index - 1).kind is Kind.GAP
         return not token.measure and (own_cell or (leads and follows and (token.value or 0) >= 10))
     before, after = at(sentence.tokens, index - 1), at(sentence.tokens, index + 1)
-    if not token.measure and not is_content(after) and is_content(before) and sentence.written(before).istitle() and "change" not in sentence.role_tags:
+    if not token.measure and not is_content(after) and is_content(before) and sentence.written(before)[0].isupper() and "change" not in sentence.role_tags:
         return False  # The number in a name: "Ward 4".
     if any(token.span.overlaps(span) for span in named):
         return token.strength == PLACED and not token.measure
+    if _sets_the_scene(items, sentence, token):
+        return False
     return not token.measure or token.strength == PLACED or bool(sentence.role_tags & {"add", "change"}) or token.unit == "t"
 
 

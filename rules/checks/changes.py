@@ -50,7 +50,7 @@ def schedule_flags(view: View, result: Result) -> Iterator[Flag]:
         best, field = view.facts.best(name), result.fields[name]
         if not best or Zone.QUOTED in best[0].sentence.zones or not (spec.key or spec.type == "name"):
             continue
-        earlier = [fact for fact in view.facts.named(name) if fact.strength >= CUE and (fact.old or Zone.QUOTED in fact.sentence.zones)]
+        earlier = [fact for fact in view.facts.named(name) if (fact.old and fact.strength >= CUE) or (fact.strength > CUE and Zone.QUOTED in fact.sentence.zones)]
         earlier = [fact for fact in earlier if not any(agrees(view, fact.family, fact.key, each.key) for each in best)]
         if earlier:
             code, told = "eta_changed" if name in ("eta", "etd") else "value_changed", True
@@ -60,6 +60,8 @@ def schedule_flags(view: View, result: Result) -> Iterator[Flag]:
             if field.answered:
                 field.hold(code)
             yield flag
+    if sum(field.answered for field in result.fields.values()) == 1:
+        yield Flag(code="too_little", message="Only one fact about the shipment could be read.")
     delays = [each for each in view.scan.current if "delay" in each.role_tags and Zone.SIGNATURE not in each.zones and "unchanged" not in each.role_tags]
     if delays and not told:
         yield Flag.at(document, delays[0].span, "eta_changed", "The sender reports a delay or a new schedule.")

@@ -51,6 +51,8 @@ def _by_cue(sentence: Sentence, first: int, last: int, schema: Schema, used: set
     near = [hit for hit in earlier if hit.start >= floor and hit not in used and sentence.clause_of(hit) == token.clause]
     later = [hit for hit in cues if end <= hit.start < ceiling and sentence.clause_of(hit) == tokens[last].clause]
     near.sort(key=lambda hit: (meant(hit) != OTHER, "wanted" in hit.tags and not _counts_after(sentence, near, hit, first)))
+    if at(tokens, first - 1).text == ":" and IS_HAN.search(sentence.text):
+        near.reverse()  # A Chinese label names its subject first.
     weak = all("wanted" in hit.tags for hit in near)
     choices = [*later, *near, *earlier] if IS_HAN.search(sentence.text) or weak else [*near, *later, *earlier]
     if not choices:
@@ -58,6 +60,8 @@ def _by_cue(sentence: Sentence, first: int, last: int, schema: Schema, used: set
     if meant(choices[0]) == "due_date" and any(meant(hit) == OTHER for hit in later):
         return OTHER, CUE  # "Pay by 5 May for a discount."
     chosen = choices[0]
+    if chosen in used and meant(chosen) in AHEAD and not any(each.tags & {"or", "deadline"} and each.text != "by" and len(each.text) > 5 or "or" in each.tags for each in sentence.within(floor, token.start)):
+        return None  # "Prices by the 5th, on our dock by the 20th": the cue belongs to the first date.
     used.add(chosen)
     name = meant(chosen) or OTHER
     # "Quote 200 bolts for 5 March" may mean either the quote or the bolts.
@@ -85,9 +89,11 @@ def meaning(sentence: Sentence, first: int, last: int, schema: Schema, used: set
     """The field that the words from token `first` to token `last` date, and how firmly."""
     for hit in sentence.cues[:1]:
         headed = hit.start == sentence.start and at(sentence.tokens, sentence.index_from(hit.end)).text == ":"
-        if headed and concept(hit.tags, schema, "date") == OTHER and not any(token.kind is Kind.GAP for token in sentence.tokens):
+        if headed and concept(hit.tags, schema, "date") == OTHER and not any(token.kind in (Kind.GAP, Kind.DATE) for token in sentence.tokens[:first]):
             return OTHER, CUE  # "Transshipment: Busan, arrival 5 May."
-    found = _by_label(sentence, first, last, schema) or _by_cue(sentence, first, last, schema, used)
+    if found := _by_label(sentence, first, last, schema):
+        used.update(hit for hit in sentence.cues if hit.start < sentence.tokens[first].start)
+    found = found or _by_cue(sentence, first, last, schema, used)
     if not found and sentence.heading and (name := concept(sentence.heading.tags, schema, "date")):
         return name, CUE
     return found

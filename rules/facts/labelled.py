@@ -68,7 +68,7 @@ def _identifiers(sentence: Sentence, schema: Schema) -> Iterator[Fact]:
             continue
         span = _code_at(sentence, index, plain=plain or prefix)
         flown = re.match(r"\d{3}-\d{4} ?\d{4}\b", sentence.source.text[max(at(tokens, index).start, 0) : sentence.end][:14])
-        named = "awb_number" if flown and named == "tracking_number" and "awb_number" in schema.fields else named
+        named = "awb_number" if flown and named in ("tracking_number", "bl_number") and "awb_number" in schema.fields else named
         if named in schema.fields and schema.fields[named].type == "awb":
             waybill = AWB.match(sentence.source.part.text, at(tokens, index).start, sentence.end)
             span = Span(sentence.source.part.id, *waybill.span()) if waybill and at(tokens, index).start >= 0 else span

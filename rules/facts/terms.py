@@ -5,7 +5,7 @@ from itertools import dropwhile
 
 from config.schema import Schema
 from rules.document import Zone
-from rules.facts.fact import CUE, HINT, LABEL, OTHER, Fact, announced, is_old, rest_of_field, trim
+from rules.facts.fact import CUE, HINT, LABEL, LOOSE_LABEL, OTHER, Fact, announced, is_old, rest_of_field, trim
 from rules.mentions.sentences import Sentence
 from rules.mentions.tokens import Kind, Token, at, spanning
 
@@ -22,7 +22,7 @@ def _incoterms(sentence: Sentence, name: str) -> Iterator[Fact]:
             elsewhere = numbered or past or not written or Zone.SIGNATURE in sentence.zones
             if term == "CIP" and after.kind is Kind.WORD and sentence.written(after).islower():
                 elsewhere = True  # Cleaning in place.
-            yield Fact(OTHER if elsewhere else name, "incoterm", token.span, sentence, CUE, term, is_old(sentence, index))
+            yield Fact(OTHER if elsewhere else name, "incoterm", token.span, sentence, LOOSE_LABEL if "asking" in sentence.role_tags else CUE, term, is_old(sentence, index))
 
 
 def states_terms(sentence: Sentence, tokens: list[Token]) -> bool:

@@ -8,7 +8,7 @@ from functools import cached_property
 from config.schema import Schema
 from rules.document import Span, Zone
 from rules.facts import Facts
-from rules.facts.fact import CUE, LABEL
+from rules.facts.fact import CUE, LABEL, OTHER
 from rules.items import prices, prose, revisions
 from rules.items.line import Change, Concern, Line
 from rules.items.links import Links
@@ -68,6 +68,9 @@ class Items:
         """Whether a line that was set aside speaks of the same thing as one that was kept."""
         return bool(self._links.alike(line))
 
+    def speaks_of(self, tokens: list[Token]) -> bool:
+        return bool(self._links.about(tokens))
+
     @cached_property
     def _links(self) -> Links:
         return Links(self.scan, self.lines)
@@ -82,7 +85,8 @@ class Items:
             if token.kind is Kind.NUMBER and token.measure in ("", "spec"):
                 for fact in facts.at(token.span):
                     coded = fact.family == "identifier" and fact.strength == LABEL and not is_content(at(tokens, index + 1))
-                    if coded or (fact.family in ("place", "terms", "company") and fact.strength >= CUE):
+                    named = fact.family in ("place", "terms", "company") and fact.strength >= (LABEL if fact.name == OTHER else CUE)
+                    if (coded and (sentence.listed or len(token.text) > 3)) or named:
                         token.role = "reference"
         return weigh(sentence)
 
@@ -165,6 +169,8 @@ class Items:
         def is_item(line: Line) -> bool:
             """A line with no quantity is an item where it has a code of its own, or stands among items."""
             tokens = line.sentence.tokens
+            if any(other.row and other.region.part == line.region.part for other in whole[:1]) or (whole and len(tokens) > 14 and line.sentence.text.endswith(".")):
+                return False
             if "part_number" in line.values and not history and not links.alike(line):
                 return line.sentence.bullet or not whole or "product" in line.values
             states_terms = line.sentence.cues or line.sentence.labels or any("prose" in token.tags for token in tokens)
@@ -225,6 +231,8 @@ class Items:
                     repeats = line.quantity and not line.row and any(other.quantity and other.quantity.values == line.quantity.values for other in links.lines[:500])
                     if not line.row and line.named and "add" not in line.sentence.role_tags and (alike or ((repeats or not line.sentence.listed) and "part_number" not in line.values)):
                         line.doubts.append("unclear_line")
+                    elif not line.row and None not in files and not (line.quantity and line.quantity.strength == SURE):
+                        line.doubts.append("unclear_line")  # Beside the file's item table, this is probably another table.
                     kept.append(line)
                 elif line.quantity and (not alike[0].quantity or all(other.quantity and other.quantity.values != line.quantity.values for other in alike)):
                     old, alike[0].quantity = alike[0].quantity, line.quantity

@@ -115,7 +115,7 @@ def name_in(sentence: Sentence, tokens: list[Token]) -> list[Token]:
         skips = token.role == "position" or token.role == "pack" and at(tokens, first - 1).tags & {"of"} or token.tags & _LOOSE or label
         hyphenated = at(tokens, first + 1).text == "-" and at(tokens, first + 1).start == token.end == at(tokens, first + 2).start - 1 and token.kind is Kind.WORD
         if (token.kind in (Kind.MARK, Kind.GAP) or skips or (first == 0 and sentence.bullet and len(token.text) == 1 and at(tokens, 1).text == ")")) and not hyphenated:
-            if not sentence.listed and "stop" in token.tags and ("filler" not in token.tags or "deadline" in token.tags):
+            if not sentence.listed and "stop" in token.tags and ("filler" not in token.tags or "deadline" in token.tags or at(tokens, first - 1).text == ","):
                 return []
             first += 1
         else:

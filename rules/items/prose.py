@@ -19,7 +19,8 @@ def lead_in(sentence: Sentence) -> Sentence | None:
     for _ in range(200):
         if above is None or above.voice != sentence.voice:
             return None
-        if above.text.endswith(":") or not above.listed:
+        titled = above.role_tags.intersection(CONTEXT_ROLES) and not any(token.kind in (Kind.NUMBER, Kind.GAP) for token in above.tokens)
+        if above.text.endswith(":") or not above.listed or titled:
             return above
         if above.previous and above.previous.block != above.block and not above.previous.listed:
             return above.previous
@@ -72,13 +73,13 @@ def _counts(sentence: Sentence) -> list[Token]:
         if not depth:
             outside.add(token)
     if any(token in outside for token in chosen):
-        for token in chosen:
+        for token in [*chosen, *(token for token in free if token.form == "spelled" and token not in outside and token not in chosen and (token.value or 0) > 9)]:
             index = sentence.index_at(token.start)
             if token not in outside or at(tokens, index - 1).text in ("=", "soit") or (token is not chosen[0] and "total" in sentence.role_tags and token.unit != chosen[0].unit):
                 outer = next((each for each in reversed(chosen) if each.start < token.start and not each.role), None)
                 # "15,000 (fifty thousand)" contradicts itself, and is left for accounting to find.
                 differs = outer and outer.values != token.values and (token.form == "spelled" or token.unit == outer.unit and not token.measure == "")
-                token.role, token.strength = ("", PERHAPS) if differs else ("restated", token.strength)
+                token.role, token.strength = ("", SURE) if differs else ("restated", token.strength)
     return [token for token in chosen if not token.role and (token in outside or not outside.intersection(chosen))]
 
 
@@ -121,6 +122,9 @@ def _before(sentence: Sentence, start: int, count: Token) -> list[Token]:
             if name := name_in(sentence, [token for token in tokens if token.start >= end]):
                 return name
         tokens = [token for token in tokens if token.clause >= count.clause - 1] if not asks else [token for token in tokens if token.start < asks[-1] and token.clause == count.clause]
+        # Words that no request introduces name the item only if they hold its code, or are a word or two after "for".
+        if not start and not code_in(sentence, tokens) and not IS_HAN.search(sentence.text) and not (tokens and "purpose" in tokens[0].tags):
+            return []
     return name_in(sentence, tokens)
 
 

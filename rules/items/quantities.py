@@ -123,7 +123,9 @@ def _is_address(sentence: Sentence, index: int) -> bool:
             return True
         if word.kind is not Kind.WORD or not sentence.written(word)[0].isupper():
             break
-    before = _word_before(tokens, index)
+    before, after = _word_before(tokens, index), at(tokens, index + 1)
+    if len(token.text) == 5 and token.text.isdecimal() and token.text[-2:] != "00" and after.kind is Kind.WORD and sentence.written(after).istitle() and not sentence.bullet:
+        return True  # A postcode and its town.
     return before.text.endswith(("straße", "strasse", "str", "weg", "platz", "allee")) or ("street" in tokens[0].tags and index > 0)
 
 
@@ -146,7 +148,7 @@ def _plain_role(sentence: Sentence, index: int, labels: dict[int, Hit]) -> str:
         return "pack" if label and "other_number" in label.tags else ""
     if "spec_label" in before.tags and not (before.tags & {"filler"} and before.text != "en") and not (before.text == "en" and not sentence.written(before).isupper()):
         return "dimension"
-    if "times" not in after.tags and label and label.tags & _NOT_COUNTS and not (label.tags & {"rfq_number", "po_number"} and (token.measure or is_content(after))):
+    if "times" not in after.tags and label and label.tags & _NOT_COUNTS and not (label.tags & {"rfq_number", "po_number", "other_identifier"} and (token.measure or is_content(after))):
         return "reference"
     if token.measure:
         return "dimension" if after.text == "的" else ""
@@ -278,7 +280,7 @@ def weigh(sentence: Sentence) -> list[Token]:
     labels = {
         index: hit
         for hit, index, plain in reversed(list(announced(sentence)))
-        if plain or "quantity" in hit.tags or (not hit.tags & {"unit_price", "other_number"} and not any("filler" in each.tags and each.text != "no" for each in sentence.within(hit.end, at(tokens, index).start)))
+        if plain or "quantity" in hit.tags or ((sentence.listed or len(at(tokens, index).text) > 3) and not hit.tags & {"unit_price", "other_number"} and not any("filler" in each.tags and each.text != "no" for each in sentence.within(hit.end, at(tokens, index).start)))
     }
     numbers = [(index, token) for index, token in enumerate(tokens) if token.kind is Kind.NUMBER]
     for index, token in numbers:
@@ -298,6 +300,8 @@ def weigh(sentence: Sentence) -> list[Token]:
         elif all(token.role == last.role and token.unit in (None, last.unit) for token in run):
             rising = all((a.value or 0) < (b.value or 0) for a, b in zip(run, run[1:], strict=False))
             if rising and (max(token.strength for token in run) >= PLACED or "breaks" in sentence.role_tags or _opens_item(sentence, tokens.index(first)) and "request" in sentence.role_tags):
+                for each in tokens[: tokens.index(first)]:
+                    each.role = "total" if each.value == len(run) and not each.measure else each.role  # "At 3 levels: ..."
                 for token in run:
                     token.strength, token.unit, token.form = SURE, last.unit, token.form or "break"
     return [token for _, token in numbers if token.strength]

@@ -103,6 +103,8 @@ def apply_changes(scan: Scan, lines: list[Line], history: list[Line]) -> tuple[l
                     lines += [line for line in history if line is target or not Links(scan, [x for x in lines if x is not own]).alike(line)]
                     history.clear()
             elif not old and new.strength < SURE and (lines or not history) and not sentence.role_tags & {"request"} and is_content(at(sentence.tokens, sentence.index_at(new.start) + 1)):
+                if own:
+                    own.doubts.append("unclear_line")
                 continue  # A count of something else, which accounting will look at.
             elif own is None:
                 lines.append(Line(sentence.span, sentence, new))

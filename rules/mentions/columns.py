@@ -12,6 +12,8 @@ from rules.text import words
 
 IDENTITY = ("part_number", "product")
 _SUMS = frozenset({"total", "final_total", "subtotal", "surcharge", "deduction"})
+# A row of these labels heads facts about the whole document, not items.
+_OF_THE_WHOLE = frozenset({"invoice_no", "invoice_date", "due_date", "po_number", "rfq_number", "respond_by", "contact_name", "other_identifier"})
 _LONGEST_HEADING = 60
 _NUMERIC = re.compile(r"\W{0,2}\d[\d.,' ]*\W?[^\d]{0,12}")
 
@@ -84,7 +86,7 @@ def _name(text: str, tags: frozenset[str], is_unit: bool) -> str:
         return "other_number"
     if "quantity" in tags and "unit_price" not in tags and "part_number" not in tags:
         return "old_quantity" if "superseded" in tags else "quantity"
-    if "wanted" in tags and priced == {"amount"} or (is_unit and "position" in tags):
+    if "wanted" in tags and priced == {"amount"} or ("position" in tags and (is_unit or "wanted" in tags) and "part_number" not in tags):
         return "quantity"  # "Total required", "No. of drums"
     if priced:
         total = "amount" in tags and ("unit_price" not in tags and "unit" not in tags)
@@ -101,6 +103,8 @@ def _headings(source: Source, row: list[Cell]) -> dict[int, str] | None:
     if len(texts) < 2 or sum(bool(_NUMERIC.fullmatch(text)) for text in texts.values()) * 2 >= len(texts):
         return None
     if any(re.fullmatch(r"\S*\d{3}\S*", text) and not text.isdecimal() for text in texts.values()):
+        return None
+    if sum(any(hit.tags & _OF_THE_WHOLE and not hit.tags & {"part_number", "product"} for hit in source.labels.scan(text[:40])) and not heading_tags(text) & {"quantity"} for text in texts.values()) * 2 > len(texts):
         return None
     tags = {index: heading_tags(text) for index, text in texts.items()}
     columns = {}
@@ -147,7 +151,7 @@ def _by_content(grid: Grid) -> None:
 
     for name in IDENTITY:
         for index in grid.named(name):
-            if mostly(index, r"\d{1,3}\.?|0\d{1,4}0") or not cells(index):
+            if mostly(index, r"\d{1,3}\.?|0\d{1,4}0|\d\.\d\d?") or (len(grid.named(name)) > 1 and mostly(index, r"[a-z]\.?\d{0,2}")) or not cells(index):
                 grid.columns[index] = "position"
     if not grid.named("part_number"):
         for index in [*grid.named("other_code"), *grid.named("product"), *grid.named("position")]:

@@ -12,7 +12,7 @@ from rules.text import IS_HAN, TOKEN, fold
 _VALUED = ("units", "packs", "bulk", "currencies", "incoterms", "months", "weekdays", "periods", "days_ahead")
 _SAMPLE = 6000  # Characters of each part that are enough to tell its language.
 # A Chinese comma between digits divides two numbers, except in 3，000 and 1，200.
-_BETWEEN_NUMBERS = re.compile(r"(?<=\d)，(?=\d)(?!000)(?!(?<![\dA-Za-z]\d，)\d{3}(?!\d))")
+_BETWEEN_NUMBERS = re.compile(r"(?<=\d)，(?=\d)(?!000)(?!(?<![!-~]\d，)\d{3}(?!\d))")
 
 Extra = tuple[tuple[str, tuple[str, ...]], ...]  # Phrases from users' schemas, by tag.
 

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 
 from rules.document import Part, Span, Zone
 from rules.mentions.lexer import lex
@@ -24,6 +25,10 @@ class Source:
     text: str
     style: Style
     labels: Phrases
+
+    @cached_property
+    def struck_edges(self) -> list[int]:
+        return sorted({edge for mark in self.part.marks if mark.zone is Zone.STRUCK for edge in (mark.start, mark.end)})
 
 
 @dataclass(eq=False)
@@ -54,7 +59,13 @@ class Sentence:
     @cached_property
     def tokens(self) -> list[Token]:
         source = self.source
-        tokens = lex(source.part.id, source.part.text, source.text, self.start, self.end, source.style, typed=self.typed)
+        # A struck-out 200 and the 275 after it must not join into one number.
+        edges = source.struck_edges[bisect_right(source.struck_edges, self.start) : bisect_left(source.struck_edges, self.end)]
+        tokens = [
+            token
+            for start, end in pairwise([self.start, *edges, self.end])
+            for token in lex(source.part.id, source.part.text, source.text, start, end, source.style, typed=self.typed)
+        ]
         clause = 0
         for index, token in enumerate(tokens):
             dash = token.text == "-" and at(tokens, index - 1).end < token.start
@@ -65,7 +76,10 @@ class Sentence:
     @cached_property
     def listed(self) -> bool:
         """Written as an entry of a list or form, not as prose."""
-        return self.bullet or (self.alone and not any("prose" in token.tags for token in self.tokens))
+        if self.bullet or not self.alone:
+            return self.bullet
+        wordy = self.source.text[self.end - 1] in ".!?" and sum("filler" in token.tags for token in self.tokens) > 3
+        return not wordy and not any("prose" in token.tags for token in self.tokens)
 
     @property
     def question(self) -> bool:
