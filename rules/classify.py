@@ -130,10 +130,11 @@ def _request(analysis: Analysis, intents: Counter[str], follows: str | None) -> 
         return _held("rfq", "chaser", "kind_unsure", "This may be a reminder of an earlier request, not a new one.")
     if (intents["office"] or intents["reminder"]) and (not asked or (not new and (inside or asked < intents["office"] + intents["reminder"]))) and not (view.items.changes and not inside):
         return Verdict(OTHER, "office")
-    if asked or (new and (intents["interest"] or intents["stale_request"] or follows == "rfq")):
-        doubtful = (intents["offer"] and priced) or intents["answer"] or intents["withdrawal"] or (inside and not document.forwarded_from)
+    if asked or (new and not (inside and not document.forwarded_from) and (intents["interest"] or intents["stale_request"] or follows == "rfq")):
+        billed = any(grid.named("amount") and grid.named("unit_price") and grid.text(grid.rows[0][grid.named("amount")[0]]).strip("0.,- ")[:1].isdigit() for grid in view.scan.grids)
+        doubtful = billed or (listed and not document.header("list-post") and not all(line.row or "part_number" in line.values for line in new)) or (intents["offer"] and priced) or intents["answer"] or intents["withdrawal"] or (inside and not document.forwarded_from)
         if doubtful:
-            return _held("rfq", "request", "kind_unsure", "This may be an offer, an answer to ours or a colleague's mail, not a new request.")
+            return _held("rfq", "request", "kind_unsure", "This may not be a customer's new request. Check who writes, and why.")
         return Verdict("rfq", "request")
     if inside and not document.forwarded_from:
         return Verdict(OTHER, "office")

@@ -21,12 +21,16 @@ _ASIDES = frozenset({"past", "rival", "cancelled", "stock", "sample"})
 def _sets_the_scene(items: Items, sentence: Sentence, token: Token) -> bool:
     """ "We board 70 cats", told before a request that asks for other things and adds to nothing."""
     first = items.lines[0] if items.lines else None
-    if first is None or token.strength > PERHAPS or sentence.listed or sentence.question or sentence.role_tags - {"past", "forecast", "background", "target"}:
+    tokens, index = sentence.tokens, sentence.index_at(token.start)
+    asked = any(hit.start < token.start and hit.tags & {"asking", "add", "change"} for hit in sentence.roles) or sentence.role_tags & {"add", "change"}
+    if first is None or asked or sentence.bullet or (sentence.question and "asking" not in sentence.role_tags):
         return False
-    before = first.region.part != token.part or sentence.end <= first.region.start
-    noun = sentence.tokens[sentence.index_at(token.start) + 1 :][:3]
-    coded = any(each.kind is Kind.CODE for each in sentence.tokens)
-    return before and bool(noun) and is_content(noun[0]) and not coded and not items.speaks_of(noun) and "add" not in first.sentence.role_tags
+    before = (first.region.part != token.part or first.quantity is not None and token.end <= first.quantity.start) and token.strength == PERHAPS and not sentence.listed
+    purpose = "purpose" in at(tokens, index - 1).tags and not token.measure
+    noun = tokens[index + 1 :][:3]
+    coded = any(each.kind is Kind.CODE for each in tokens if each.clause == token.clause)
+    named = any(is_content(each) for each in noun[:2])
+    return (before or purpose) and named and not coded and not items.speaks_of(noun) and "add" not in first.sentence.role_tags
 
 
 def _is_loose(items: Items, sentence: Sentence, token: Token, used: set[Decimal], named: list[Span]) -> bool:
@@ -38,9 +42,13 @@ def _is_loose(items: Items, sentence: Sentence, token: Token, used: set[Decimal]
         return False
     if (token.form == "spelled" and (token.value or 0) < 3 or (token.value == 1 and not own)) and token.strength < SURE and "add" not in sentence.role_tags:
         return False
+    if token.strength == PLACED and not sentence.listed and _sets_the_scene(items, sentence, token):
+        return False
     if token.strength == SURE or (own and (part.format != "subject" or any(items.names_kept(line) for line in own))):
         return True
-    if Zone.SIGNATURE in sentence.zones or part.format == "subject" or (part.file is not None and not sentence.bullet and any(line.row for line in items.lines[:1])):
+    if part.format == "subject":
+        return items.speaks_of(sentence.tokens[sentence.index_at(token.start) + 1 :][:4]) and token.measure != "bulk" and not any(token.text in items.scan.folded(span) for line in items.lines[:20] for span in line.values.values())
+    if Zone.SIGNATURE in sentence.zones or (part.file is not None and not sentence.bullet and any(line.row for line in items.lines[:1])):
         return False
     index = sentence.index_at(token.start)
     if sentence.listed and (lines := [line for line in items.at(token.span) if line.quantity]):

@@ -1,6 +1,7 @@
 """What each date in a mail is the date of."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from config.schema import Schema
 from rules.facts.fact import CUE, HINT, LABEL, LOOSE_LABEL, OTHER, Fact, announced, concept, is_old
@@ -28,7 +29,7 @@ def _by_label(sentence: Sentence, first: int, last: int, schema: Schema) -> tupl
             # In "Estimate needed by", the words before the label say what is needed.
             head = [token for token in sentence.within(sentence.start, hit.start) if token.clause == sentence.clause_of(hit)] if hit is not sentence.heading else []
             cued = {concept(cue.tags, schema, "date") for cue in sentence.cues if head and head[0].start <= cue.start < hit.start}
-            if name in AHEAD and (others := cued - {None, name}) and name not in cued and not _counts(head):
+            if name in (*AHEAD, "due_date") and (others := cued - {None, name}) and name not in cued and (name == "due_date" or not _counts(head)):
                 return min(filter(None, others)), LOOSE_LABEL
             if name == OTHER and not plain and _by_cue(sentence, first, last, schema, set()):
                 continue
@@ -72,7 +73,8 @@ def _by_cue(sentence: Sentence, first: int, last: int, schema: Schema, used: set
     if name in AHEAD and chosen not in near and chosen not in later and not due and not sentence.listed and first - sentence.index_from(chosen.end) > 1 and any("prose" in each.tags or is_content(each) for each in tokens[:first] if each.clause == token.clause):
         return name, HINT
     close = name in AHEAD and (due or (chosen in near and first - sentence.index_from(chosen.end) < 3))
-    return name, LOOSE_LABEL if labelled or close else CUE
+    at_port = name == "eta" and not chosen.tags & {"delivery_date", "destination"} and any(hit.tags & {"port_of_discharge", "vessel"} for hit in sentence.labels)
+    return name, LOOSE_LABEL if labelled or close or at_port else CUE
 
 
 def _counts(tokens: list[Token]) -> bool:
@@ -91,6 +93,9 @@ def meaning(sentence: Sentence, first: int, last: int, schema: Schema, used: set
         headed = hit.start == sentence.start and at(sentence.tokens, sentence.index_from(hit.end)).text == ":"
         if headed and concept(hit.tags, schema, "date") == OTHER and not any(token.kind in (Kind.GAP, Kind.DATE) for token in sentence.tokens[:first]):
             return OTHER, CUE  # "Transshipment: Busan, arrival 5 May."
+    for hit, _, plain in islice(announced(sentence), 1):
+        if plain and hit.start == sentence.start and "other_place" in hit.tags and "eta" in schema.fields and not any(token.kind is Kind.DATE for token in sentence.tokens[:first]) and sum(token.text == ":" for token in sentence.tokens[:first]) < 2 and sum(token.kind is Kind.GAP for token in sentence.tokens[:first]) < 2:
+            return OTHER, CUE
     if found := _by_label(sentence, first, last, schema):
         used.update(hit for hit in sentence.cues if hit.start < sentence.tokens[first].start)
     found = found or _by_cue(sentence, first, last, schema, used)
@@ -115,7 +120,7 @@ def find(sentence: Sentence, schema: Schema) -> list[Fact]:
         if not found:
             continue
         name, strength = found
-        gone = today and token.days and max(token.days) < today and strength < LABEL
+        gone = today and token.days and (max(token.days) < today or (max(token.days) == today and not due and not token.form)) and strength < LABEL
         aside = any("rival" in hit.tags and sentence.clause_of(hit) == token.clause for hit in sentence.roles)
         if name in AHEAD and (gone or aside):
             name = OTHER

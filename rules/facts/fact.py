@@ -118,7 +118,7 @@ def is_old(sentence: Sentence, index: int) -> bool:
         first = sentence.index_from(hit.end)
         between = tokens[first:index]
         if hit.end <= token.start and hit.tags & {"old", "instead"}:
-            linked = all(each.tags & {"link", "article"} or each.text == ":" or ("instead" in hit.tags and each.kind is Kind.WORD) for each in between)
+            linked = all(each.tags & {"link", "article"} or each.text == ":" or ("instead" in hit.tags and each.kind is Kind.WORD and not each.tags & {"to", "prose"}) for each in between)
             if tokens[first - 1].end == hit.end and len(between) < 4 and linked:
                 return True
         elif "earlier" in hit.tags and sentence.clause_of(hit) == token.clause:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from config.schema import Schema
 from rules.document import Zone
 from rules.facts.fact import CUE, HINT, LABEL, LOOSE_LABEL, OTHER, Fact, announced, concept, rest_of_field, trim
-from rules.mentions.lexicon import plain
+from rules.mentions.lexicon import phrases, plain
 from rules.mentions.scan import Scan
 from rules.mentions.sentences import Sentence
 from rules.mentions.tokens import Kind, Token, at, spanning
@@ -70,6 +70,9 @@ class _Parties:
         self.stem = stem(self.author.domain)
         own = own_domains or [each.domain for each in document.recipients]
         self.own = {stem(domain) for domain in own} - {self.stem}
+        machine = re.match(r"no.?reply|do.?not|notif|alerts?@", self.author.email.lower())
+        if machine and any("portal" in hit.tags for source in scan.sources.values() for hit in phrases("intents").scan(source.text[:4000])):
+            self.own, self.stem = self.own | {self.stem}, ""  # A portal writes for the buyer, and is not the buyer.
         self.display = words(plain(self.author.name))
         self.address = words(self.author.email.partition("@")[0])
 
@@ -129,7 +132,7 @@ class _Parties:
             if value and named:
                 yield Fact(named, "person", spanning(value), sentence, CUE)
         for segment in _segments(sentence):
-            known = [token for token in segment if token.kind is Kind.WORD and token.text in self.display and not token.tags & _NOT_A_NAME]
+            known = [token for token in segment if token.kind is Kind.WORD and token.text.partition("-")[0] in self.display and not token.tags & _NOT_A_NAME]
             value = self._person(sentence, segment)
             if value and (Zone.SIGNATURE in sentence.zones or (sentence.listed and known) or len(known) > 1):
                 names = words(self.scan.folded(spanning(value)))
@@ -140,7 +143,7 @@ class _Parties:
                     yield Fact(name, "person", spanning(value), sentence, LABEL if len(names) > 1 else LOOSE_LABEL)
                 elif not firm:
                     yield Fact(name, "person", spanning(value), sentence, CUE if first and not IS_HAN.match(names[0]) else HINT)
-            elif known and len(known) == len(self.display) and sentence.source.part.format != "subject":
+            elif known and sum(len(words(token.text)) for token in known) == len(self.display) and sentence.source.part.format != "subject":
                 stretch = sentence.within(known[0].start, known[-1].end)
                 if len(stretch) <= len(known) + 2 and not share_of(self.stem, self.display[:1]):
                     yield Fact(name, "person", spanning(stretch), sentence, CUE if len(known) > 1 else HINT)

@@ -6,6 +6,7 @@ from itertools import dropwhile
 from config.schema import Schema
 from rules.document import Zone
 from rules.facts.fact import CUE, HINT, LABEL, LOOSE_LABEL, OTHER, Fact, announced, is_old, rest_of_field, trim
+from rules.mentions.identifiers import is_part_code
 from rules.mentions.sentences import Sentence
 from rules.mentions.tokens import Kind, Token, at, spanning
 
@@ -55,7 +56,7 @@ def _payment(sentence: Sentence, name: str) -> Iterator[Fact]:
         value = [token for token in tokens if min(clauses) <= token.clause <= last]
         first = next(i for i, token in enumerate(value) if token.kind is not Kind.WORD or any(hit.start == token.start and hit.tags & {"payment_terms", "instrument"} for hit in sentence.cues))
         value = trim(value[first:])
-        goods = any(token.measure in ("count", "pack", "bulk") for token in value)
+        goods = any(token.measure in ("count", "pack", "bulk") or is_part_code(token, sentence.source.style) for token in value)
         if value:
             yield Fact(name, "terms", spanning(value), sentence, HINT if goods else CUE)
 

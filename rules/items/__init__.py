@@ -102,7 +102,7 @@ class Items:
         history = self._senders_own(quoted)
         lines = self._complete([line for line in lines if not line.role], history)
         had_history = list(history)
-        changes, concerns = revisions.apply_changes(scan, lines, history)
+        changes, concerns = revisions.apply_changes(scan, lines, history or ([] if any(line.named for line in lines) else [line for line in quoted if line.named]))
         self.changes += changes
         self.concerns += concerns
         lines = self._merge_parts([line for line in lines if not line.role])
@@ -143,7 +143,8 @@ class Items:
         author = self.scan.document.author
 
         def by_sender(line: Line) -> bool:
-            header = self.scan.header_of(self.scan.before(line.region) or line.sentence).split("\n")[0]
+            header = self.scan.header_of(self.scan.before(line.region) or line.sentence)
+            header = next((each for each in header.split("\n") if each.strip("-_ ") and "--" not in each), "")
             names = [name for name in (author.domain, *plain(author.name).replace(",", " ").split()) if len(name) > 1]
             return not header or not names or any(name in header for name in names)
 
@@ -181,6 +182,7 @@ class Items:
 
     def _name_orphans(self, lines: list[Line], history: list[Line]) -> None:
         """Finds what a quantity that names nothing is for: the one thing that the mail speaks of."""
+        self._forget_stray_names(lines)
         orphans = [line for line in lines if line.quantity and not line.named]
         named = [line for line in lines if line.named and line.quantity]
         for line in orphans if named else ():
@@ -213,6 +215,14 @@ class Items:
                 if len(codes) > 1 and not near or (not coded and not near) or (len(orphans) > 1 and not line.shared and not line.sentence.listed):
                     line.doubts.append("unclear_line")
 
+    def _forget_stray_names(self, lines: list[Line]) -> None:
+        """Price breaks in prose are for the coded article that the mail has named, whatever words follow them."""
+        if lines and all(line.shared and line.sentence is lines[0].sentence and not line.row and "part_number" not in line.values for line in lines):
+            spoken = [each for each in self.scan.current if each.source is lines[0].sentence.source and each.start < lines[0].sentence.start]
+            if any("part_number" in prose.subject_of(each) and not each.role_tags & {"past", "rival"} for each in spoken[-6:]):
+                for line in lines:
+                    line.values.pop("product", None)
+
     def _merge_parts(self, lines: list[Line]) -> list[Line]:
         """Body and attachment may list the same lines. Where their quantities differ, the body is the later word."""
         sources: dict[tuple[str, bool], list[Line]] = defaultdict(list)
@@ -227,6 +237,9 @@ class Items:
             files = {self.scan.sources[line.region.part].part.file for line in (kept[0], group[0])}
             for line in group:
                 alike = links.twins(line) if line.row else links.alike(line)
+                if not alike and not line.sentence.listed and not line.row and "part_number" not in line.values and "add" not in line.sentence.role_tags:
+                    alike = links.about(line.sentence.tokens)
+                    alike = alike if len(alike) == 1 else []
                 if (len(files) == 1 and (line.row or None not in files)) or not alike:
                     repeats = line.quantity and not line.row and any(other.quantity and other.quantity.values == line.quantity.values for other in links.lines[:500])
                     if not line.row and line.named and "add" not in line.sentence.role_tags and (alike or ((repeats or not line.sentence.listed) and "part_number" not in line.values)):

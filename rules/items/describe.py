@@ -13,7 +13,7 @@ _OPENERS = (",", "(", "-", ":", "/", "、")
 
 
 def _in_hit(sentence: Sentence, token: Token, *tags: str) -> bool:
-    return any(hit.start <= token.start < hit.end and hit.tags.intersection(tags) for hit in (*sentence.roles, *sentence.labels))
+    return any(hit.start <= token.start and token.end <= hit.end + 1 and token.start < hit.end and hit.tags.intersection(tags) for hit in (*sentence.roles, *sentence.labels))
 
 
 def _is_specified(before: Token) -> bool:
@@ -113,8 +113,7 @@ def name_in(sentence: Sentence, tokens: list[Token]) -> list[Token]:
         token = tokens[first]
         label = any(hit.start <= token.start < hit.end and hit.tags & {"product", "quantity"} for hit in sentence.labels) and not is_content(at(tokens, first + 1))
         skips = token.role == "position" or token.role == "pack" and at(tokens, first - 1).tags & {"of"} or token.tags & _LOOSE or label
-        hyphenated = at(tokens, first + 1).text == "-" and at(tokens, first + 1).start == token.end == at(tokens, first + 2).start - 1 and token.kind is Kind.WORD
-        if (token.kind in (Kind.MARK, Kind.GAP) or skips or (first == 0 and sentence.bullet and len(token.text) == 1 and at(tokens, 1).text == ")")) and not hyphenated:
+        if (token.kind in (Kind.MARK, Kind.GAP) or skips or (first == 0 and sentence.bullet and len(token.text) == 1 and at(tokens, 1).text == ")")):
             if not sentence.listed and "stop" in token.tags and ("filler" not in token.tags or "deadline" in token.tags or at(tokens, first - 1).text == ","):
                 return []
             first += 1

@@ -98,13 +98,15 @@ def _after(sentence: Sentence, count: Token, stop: int) -> list[Token]:
     """The name that follows a count. In "2,000 bottles, 500 ml" the unit is the thing itself."""
     tokens = sentence.tokens
     index = sentence.index_at(count.start) + 1
-    name = [] if at(tokens, index).tags & {"and", "or"} else name_in(sentence, tokens[index:stop])
+    spoken_on = at(tokens, index).text == "," and not sentence.listed and any(token.tags & {"prose", "possessive"} for token in tokens[index : index + 4])
+    name = [] if spoken_on or at(tokens, index + (at(tokens, index).text == ".")).tags & {"and", "or"} else name_in(sentence, tokens[index:stop])
     if count.measure == "pack" and not count.pack_size and not IS_HAN.search(sentence.written(count)):
         following = at(tokens, index)
         unit = Token(Kind.WORD, count.part, count.unit_start, count.end, count.unit or "")
         if not name and "purpose" in following.tags and is_content(at(tokens, index + 1)):
             name = name_in(sentence, tokens[index + 1 : stop])
-        made_of = name and "material" in name[0].tags and following.text != "of"
+        # "Cajas de cartón" are boxes, but "cajas de guantes" are gloves: with the unit, the name is right either way.
+        made_of = name and following.text != "of" and ("material" in name[0].tags or following.text in ("de", "d '"))
         sized = name and name[0].kind is not Kind.WORD and "of" not in following.tags and (name[0].role == "dimension" or not is_part_code(name[0], sentence.source.style))
         if name and (made_of or sized or following.text == "," or "purpose" in following.tags):
             return [unit, *name]
@@ -191,7 +193,7 @@ def _sentence_lines(sentence: Sentence, counts: list[Token]) -> list[Line]:
             values = {**lines[-1].values, **{key: span for key, span in values.items() if key == "colors"}}
             doubts = [] if "breaks" in sentence.role_tags or "colors" in values and not name else ["unclear_line"]
             lines[-1].doubts += doubts
-        elif len(groups) > 1 and sentence.bullet and not leads:
+        elif len(groups) > 1 and not leads and (sentence.bullet or _is_row(sentence)):
             doubts = ["unclear_line"]
         each = any(hit.tags & {"breaks"} and hit.start <= group[-1].end < hit.end + 4 for hit in sentence.roles)
         if each and len(group) == 1 and any(token.tags & {"and"} or token.text == "," for token in tokens[ends[place] : stop] if name and token.start < name[-1].end + 12):
@@ -309,7 +311,21 @@ def read_lines(sentences: list[Sentence]) -> list[Line]:
                     line.doubts.append("unclear_line")
         found[sentence] = lines
     unfinished = _blocks(sentences, found)
+    _drop_attributes(found)
     return sorted([*unfinished, *(line for lines in found.values() for line in lines)], key=lambda line: (line.region.part, line.region.start))
+
+
+def _drop_attributes(found: dict[Sentence, list[Line]]) -> None:
+    """Inside a block that labels its own quantity, "Fans per unit: 3" describes the item."""
+    blocks = [line.region for lines in found.values() for line in lines if line.region != line.sentence.span and line.region.start < line.sentence.start]
+    index = 0
+    for sentence, lines in found.items():
+        while index < len(blocks) and blocks[index].part == sentence.span.part and blocks[index].end < sentence.start:
+            index += 1
+        if index < len(blocks) and blocks[index].overlaps(sentence.span) and "quantity" not in _labelled(sentence) and ":" in sentence.text:
+            for token in sentence.tokens:
+                token.role = token.role or ("dimension" if token.strength < SURE else "")
+            lines[:] = [line for line in lines if not (line.quantity and line.quantity.role)]
 
 
 def _is_form_row(sentence: Sentence) -> bool:

@@ -41,7 +41,7 @@ def _is_pack_size(tokens: list[Token], index: int) -> bool:
         return True
     if (is_pack(before) and "each" in at(tokens, index - 2).tags) or (is_pack(before) and at(tokens, index - 2).text == "per"):
         return True
-    if after.text == "装" or ("per" in after.tags and is_pack(at(tokens, index + 2))) or (after.measure == "pack" and after.form == "spelled" and after.value == 1):
+    if after.text == "装" or before.text == "装" or (before.measure == "pack" and before.value == 1 and before.end == token.start) or ("per" in after.tags and is_pack(at(tokens, index + 2))) or (after.measure == "pack" and after.form == "spelled" and after.value == 1):
         return True
     if token.measure == "bulk" and (is_pack(after) or (after.text == "-" and is_pack(at(tokens, index + 2)))):
         return True
@@ -142,6 +142,10 @@ def _plain_role(sentence: Sentence, index: int, labels: dict[int, Hit]) -> str:
         return "pack"
     if label and "quantity" in label.tags:
         return ""
+    if "paperwork" in at(tokens, index + 1 + ("of" in after.tags)).tags and (token.value or 0) < 6 and "sample" not in sentence.role_tags:
+        return "background"
+    if after.text == "/" and after.start == token.end and at(tokens, index + 2).means("periods"):
+        return "forecast"
     if _is_dimension(sentence, index):
         return "dimension"
     if token.measure in _COUNTED:
@@ -152,7 +156,7 @@ def _plain_role(sentence: Sentence, index: int, labels: dict[int, Hit]) -> str:
         return "reference"
     if token.measure:
         return "dimension" if after.text == "的" else ""
-    if len(token.text) > 4 and token.text.isdecimal() and token.text[-2:] != "00" and not is_content(after) and not sentence.listed:
+    if len(token.text) > 4 and token.text.isdecimal() and token.text[-2:] != "00" and not is_content(after) and (not sentence.listed or "link" in at(tokens, index - 2).tags) or (label and "addressee" in label.tags):
         return "reference"
     if after.kind is Kind.WORD and after.start == token.end and after.text.isascii() and "times" not in after.tags or "deadline" in before.tags and not is_content(after) and "change" not in sentence.role_tags:
         return "dimension"
@@ -258,7 +262,7 @@ def _series(sentence: Sentence) -> list[list[Token]]:
     """Runs of numbers with only commas, slashes, "and" or "or" between them."""
     tokens, runs = sentence.tokens, list[list[Token]]()
     for index, token in enumerate(tokens):
-        if token.kind is not Kind.NUMBER or token.role in ("position", "pack"):
+        if token.kind is not Kind.NUMBER or token.role == "position" or (token.role == "pack" and token.measure != "count"):
             continue
         back = index - 1
         while index - back < 4 and (at(tokens, back).text in (",", "/", "、", "for", "at", "fur", "para", "pour") or at(tokens, back).tags & {"and", "or"}):
@@ -293,6 +297,8 @@ def weigh(sentence: Sentence) -> list[Token]:
             token.role = "old" if is_old(sentence, index) else _context_role(sentence, index)
     for run in _series(sentence):
         first, last = run[0], run[-1]
+        if first.role == "pack" and all(token.unit == first.unit and not token.role for token in run[1:]):
+            first.role = ""
         if first.role in ("dimension", "reference") and not first.measure or last.role == "dimension" and last.measure:
             for token in run:
                 if not token.measure and (first.role or all(not each.measure for each in run[:-1])):

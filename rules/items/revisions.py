@@ -35,13 +35,14 @@ def _speaks_of_change(sentence: Sentence) -> bool:
 def _strays(scan: Scan, sentence: Sentence, lines: list[Line], history: list[Line]) -> list[Token]:
     """Numbers in no line, said of a thing that has another quantity: a revision in words that no list foresaw."""
     free = [token for token in sentence.tokens if token.kind is Kind.NUMBER and token.strength and not token.role]
-    if not free or sentence.source.part.format == "subject" or sentence.source.part.file is not None or any(line.region.overlaps(sentence.span) and line.named for line in lines):
+    if not free or sentence.source.part.format == "subject" or sentence.source.part.file is not None or any(line.region.overlaps(sentence.span) and line.named and (sentence.listed and "unchanged" not in sentence.role_tags or not history or "part_number" in line.values or "add" in sentence.role_tags or "separate" in sentence.role_tags) for line in lines):
         return []
     strays = []
     for token in free:
         after = at(sentence.tokens, sentence.index_at(token.start) + 1)
         known = [line for line in [*lines, *history] if line.quantity and line.quantity is not token and line.named]
         target = _target(scan, sentence, token, None, known)
+        target = target or next(iter(Links(scan, known).about(sentence.tokens)), None)
         if target and target.quantity and all(line.quantity and line.quantity.values != token.values for line in known):
             same_unit = token.unit == target.quantity.unit or (token.measure == "count" and not target.quantity.unit)
             named = not is_content(after) or Links(scan, [target]).about([after])
@@ -67,7 +68,7 @@ def _target(scan: Scan, sentence: Sentence, new: Token, old: Token | None, lines
     found = links.about(near) or links.about(sentence.tokens) or ([] if own and own.named else links.about(before))
     if found:
         return found[0] if len(found) == 1 else None
-    if own and own.named and (old or "add" in sentence.role_tags or "part_number" in own.values):
+    if own and own.named and (old or sentence.role_tags & {"add", "asking"} or "part_number" in own.values):
         return None
     stated = old and others and others[0].quantity and Zone.QUOTED not in scan.zones(others[0].region) and others[0].quantity.values != old.values
     return others[0] if len(others) == 1 and not stated else None
@@ -102,7 +103,7 @@ def apply_changes(scan: Scan, lines: list[Line], history: list[Line]) -> tuple[l
                 if target in history:
                     lines += [line for line in history if line is target or not Links(scan, [x for x in lines if x is not own]).alike(line)]
                     history.clear()
-            elif not old and new.strength < SURE and (lines or not history) and not sentence.role_tags & {"request"} and is_content(at(sentence.tokens, sentence.index_at(new.start) + 1)):
+            elif not old and not strays and new.strength < SURE and (lines or not history) and not sentence.role_tags & {"request"} and is_content(at(sentence.tokens, sentence.index_at(new.start) + 1)):
                 if own:
                     own.doubts.append("unclear_line")
                 continue  # A count of something else, which accounting will look at.

@@ -55,6 +55,8 @@ class Grid:
             return False
         label = next(((index, text) for index, text in filled if not _NUMERIC.fullmatch(text)), filled[0])
         counted = any(self.columns.get(index) == "quantity" and _NUMERIC.fullmatch(text) for index, text in filled)
+        if self.source.labels.tags(label[1].strip(" :")) & _SUMS and not (counted and "surcharge" in self.source.labels.tags(label[1].strip(" :"))):
+            return False
         if counted and len(filled) > 3:
             return True
         if not counted and len(filled) == 2 and row[0].ref and row[0].start > self._last_count:
@@ -115,7 +117,7 @@ def _headings(source: Source, row: list[Cell]) -> dict[int, str] | None:
     known = sum(bool(name) for name in columns.values())
     labelled = any(text.endswith(":") for text in texts.values()) and not all(text.endswith(":") for text in texts.values())
     counts = names & {"quantity", "other_number", "amount"}
-    if labelled or known * 2 < len(texts) or len(names) < 2 or not (names & set(IDENTITY) or ("quantity" in names and known > 2)):
+    if labelled or (known * 2 < len(texts) and not ("quantity" in names and names & set(IDENTITY))) or len(names) < 2 or not (names & set(IDENTITY) or ("quantity" in names and known > 2)):
         return None
     # "Quantity | 500 pcs" and "Item | Ball valve, model 7" are a label and its value.
     if any(any(char.isdigit() for char in texts[i]) and name in IDENTITY for i, name in columns.items()):
@@ -129,6 +131,8 @@ def _headings(source: Source, row: list[Cell]) -> dict[int, str] | None:
 def _choose(columns: dict[int, str], tags: dict[int, frozenset[str]]) -> None:
     """Where several columns claim one name, the more telling heading keeps it."""
     quantities = [index for index, name in columns.items() if name == "quantity"]
+    if any("revised" in tags[index] for index in quantities):
+        columns.update({index: "old_quantity" for index, name in columns.items() if name == "other_number" and tags[index] & {"quantity"} and "superseded" in tags[index]})
     for tag, loser in (("revised", "old_quantity"), ("wanted", "other_number"), ("quantity", "size")):
         best = [index for index in quantities if tag in tags[index]]
         if best and len(best) < len(quantities):
@@ -142,8 +146,10 @@ def _choose(columns: dict[int, str], tags: dict[int, frozenset[str]]) -> None:
 def _by_content(grid: Grid) -> None:
     """An "Item" column may hold line numbers, codes or names: its cells tell which."""
 
+    counted = [row for row in grid.rows[:50] if any(grid.text(row[index]) for index in grid.named("quantity"))]
+
     def cells(index: int) -> list[str]:
-        return [text for row in grid.rows[:50] if (text := grid.text(row[index]))]
+        return [text for row in counted or grid.rows[:50] if (text := grid.text(row[index]))]
 
     def mostly(index: int, pattern: str) -> bool:
         texts = cells(index)

@@ -7,7 +7,7 @@ from rules.mentions import dates
 from rules.mentions.numbers import readings, settle, spelled
 from rules.mentions.style import Style
 from rules.mentions.tokens import Kind, Token, at, is_content
-from rules.text import HAN, INVISIBLE, TOKEN
+from rules.text import HAN, INVISIBLE, IS_HAN, TOKEN
 
 _LETTER = rf"[^\W\d_{HAN}]"
 _ALNUM = rf"[^\W_{HAN}]"
@@ -16,7 +16,7 @@ _PIECE = re.compile(
     (?P<gap>[ ]*[\t|│][ \t|│]*|\.{4,}|(?<=[ ])\.\.\.(?=[ ])|[ ]{{3,}}|(?<![.,:?!])[ ]{{2}}(?![ \n]))
     |(?P<word>{_LETTER}+(?![\w@]|[-/._+:]\S))
     |(?P<noise>[\w.+-]{{1,64}}@[\w-]+(?:\.[\w-]+)+|(?:https?://|www\.)\S+|\d{{1,2}}(?::\d\d){{1,2}}(?!\d)|\d{{1,2}}h\d\d\b
-        |\+\d[\d ()./-]{{6,24}}\d|(?:\(\d{{2,5}}\)[ ]?\d{{2,4}}|0\d{{1,5}}[ ]\d{{2,8}})(?:[ -]\d{{2,6}}){{0,4}}(?![\w.,]\d))
+        |\+\d[\d ()./-]{{6,24}}\d|(?:\(\d{{2,5}}\)[ ]?\d{{2,4}}|(?<!\d[ ])0\d{{1,5}}[ ]\d{{2,8}})(?:[ -]\d{{2,6}}){{0,4}}(?![\w.,]\d))
     |(?P<date>{dates.WRITTEN})
     |(?P<chunk>{_ALNUM}+(?:(?:[-/._*]|(?<=\d)[,'](?=\d)){_ALNUM}+)*)
     |(?P<other>[^\s{INVISIBLE}])
@@ -78,7 +78,7 @@ def _chunk(part: str, chunk: str, start: int, style: Style) -> list[Token]:
     if not _HAS_DIGIT(chunk):
         pieces = TOKEN.findall(chunk)
     elif chunk.isdecimal() or (_DIGITS.fullmatch(chunk) and readings(chunk)):
-        is_code = len(chunk) > 12 or (chunk[0] == "0" and len(chunk) > 2 and chunk.isdecimal())
+        is_code = chunk.isdecimal() and (len(chunk) > 12 or (chunk[0] == "0" and len(chunk) > 2))
         return [Token(Kind.CODE if is_code else Kind.NUMBER, part, start, start + len(chunk), chunk)]
     elif re.fullmatch(r"\d+(?:,\d+)+", chunk):
         pieces = re.split("(,)", chunk)
@@ -127,7 +127,7 @@ def _unit(number: Token, token: Token, after: Token, original: str) -> tuple[str
     spaced = token.start > number.end
     if (spaced or token.text == "u") and token.text in _SPACED_CASE and original[token.start : token.end] != _SPACED_CASE[token.text]:
         return None, ""
-    if "and" in token.tags or ("background" in token.tags and len(token.text) > 2):
+    if "and" in token.tags or (token.text == "no" and after.text != ".") or ("background" in token.tags and len(token.text) > 2):
         return None, ""
     if after.kind is Kind.MARK and after.text == "-" and after.start == token.end and len(token.text) == 1 and spaced:
         return None, ""  # 500 T-shirts, 20 V-belts
@@ -246,10 +246,24 @@ def _measure(number: Token, tokens: list[Token], index: int, before: list[Token]
     return index
 
 
+def _compounds(tokens: list[Token]) -> list[Token]:
+    """ "High-rate" is one word, whatever "rate" means by itself."""
+    joined: list[Token] = []
+    for token in tokens:
+        if token.kind is Kind.WORD and len(joined) > 1 and joined[-1].text == "-":
+            first = joined[-2]
+            if first.kind is Kind.WORD and first.end + 1 == token.start and not IS_HAN.match(token.text) and not IS_HAN.match(first.text):
+                first.end, first.text, first.tags = token.end, f"{first.text}-{token.text}", token.tags & {"prose", "color"}
+                joined.pop()
+                continue
+        joined.append(token)
+    return joined
+
+
 def lex(part: str, original: str, text: str, start: int, end: int, style: Style, *, typed: bool = False) -> list[Token]:
     """The tokens of text[start:end], where `text` is the folded form of `original`."""
     tokens = dates.named(_tag(_cut(part, text, start, end, style), style), style)
-    return dates.counted(_numbers(tokens, original, style, typed=typed), style)
+    return _compounds(dates.counted(_numbers(tokens, original, style, typed=typed), style))
 
 
 def lex_value(value: str, folded: str, style: Style) -> list[Token]:

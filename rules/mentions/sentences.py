@@ -76,9 +76,9 @@ class Sentence:
     @cached_property
     def listed(self) -> bool:
         """Written as an entry of a list or form, not as prose."""
-        if self.bullet or not self.alone:
+        if self.bullet or not self.alone or not self.tokens:
             return self.bullet
-        wordy = self.source.text[self.end - 1] in ".!?" and sum("filler" in token.tags for token in self.tokens) > 3
+        wordy = self.source.text[self.end - 1] in ".!?" and (sum("filler" in token.tags for token in self.tokens) > 3 or "article" in self.tokens[0].tags)
         return not wordy and not any("prose" in token.tags for token in self.tokens)
 
     @property
@@ -144,7 +144,7 @@ _WRAPPED_AT = 56
 def _wraps(text: str, start: int, end: int, following: int, following_end: int, bullet: bool) -> bool:
     """Whether a line was broken by a mail program, not by its author."""
     line, after = text[start:end], text[following:following_end]
-    if not after or _BULLET.match(after) or _LABELLED.match(after) or "\t" in line + after or "   " in line + after:
+    if not after.strip("-=_") or not line.strip("-=_") or _BULLET.match(after) or _LABELLED.match(after) or "\t" in line + after or "   " in line + after:
         return False
     last = line.rsplit(maxsplit=1)[-1][:-1]
     if line[-1] in ":!?。" or (line[-1] == "." and not (after[0].isdigit() or last in _SHORTENED or (last.isdecimal() and len(last) < 3))):
