@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import bindparam, exists, func, literal_column, or_, select, tuple_, update
+from sqlalchemy import Integer, bindparam, exists, func, literal_column, or_, select, tuple_, update
 from sqlalchemy.orm import Session, aliased
 
 from rules.document import Document
@@ -13,6 +13,7 @@ from storage.models.base import Moment, now
 from storage.models.mail import Answers, Message, Original, Stage
 
 MAX_ATTEMPTS = 5
+_BATCH_BYTES = 200_000
 UNFINISHED = (Stage.WAITING, Stage.WORKING)
 
 
@@ -35,21 +36,22 @@ class Claim(NamedTuple):
 
 _other = aliased(Message)
 _open = or_(_other.stage == Stage.WAITING, _other.stage == Stage.WORKING)
-_READY = select(Message.id).where(
+_READY = select(Message.id, Message.size, Message.attempts).where(
     Message.stage == Stage.WAITING,
     Message.due_at <= bindparam("now"),
     ~exists().where(_other.id == Message.after_id, _open),
 )
 _ANY = select(or_(_READY.exists(), exists().where(Message.stage == Stage.WORKING)))
-_NEXT = _READY.order_by(Message.ordered_at, Message.id).limit(1).with_for_update(skip_locked=True)
+_NEXT = _READY.order_by(Message.ordered_at, Message.id).limit(bindparam("most")).with_for_update(skip_locked=True)
+_IDS = bindparam("ids", type_=Integer, expanding=True)
 _TAKE = (
     update(Message)
+    .where(Message.id.in_(_IDS), Message.stage == Stage.WAITING)
     .values(stage=Stage.WORKING, worker=bindparam("name"), attempts=Message.attempts + 1)
     .returning(*(getattr(Message, name) for name in Claim._fields[:-2]))
 )
-_TAKE_NEXT = _TAKE.where(Message.id == _NEXT.correlate(None).scalar_subquery())
-_CONTENT = select(Original.raw, Answers.answers).outerjoin(Answers, Answers.id == Original.id)
-_CONTENT = _CONTENT.where(Original.id == bindparam("id"))
+_CONTENT = select(Original.id, Original.raw, Answers.answers).outerjoin(Answers, Answers.id == Original.id)
+_CONTENT = _CONTENT.where(Original.id.in_(_IDS))
 _END = update(Message).where(
     Message.id == bindparam("claimed"),
     Message.stage == Stage.WORKING,
@@ -73,15 +75,25 @@ _AHEAD = (
 )
 
 
-def take(session: Session, worker: str, message_id: int | None = None) -> Claim | None:
-    """Claim the oldest mail that is ready, or the one named if it waits."""
+def take_next(session: Session, worker: str, most: int) -> list[Claim]:
+    """Claim the oldest mails that are ready. A large one comes alone, and so does one whose last reader died."""
+    ids: list[int] = []
+    total = 0
+    for mail in session.connection().execute(_NEXT, {"now": now(), "most": most}).all():
+        total += _BATCH_BYTES + 1 if mail.attempts else mail.size
+        if ids and total > _BATCH_BYTES:
+            break
+        ids.append(mail.id)
+    return take(session, worker, ids) if ids else []
+
+
+def take(session: Session, worker: str, ids: list[int]) -> list[Claim]:
+    """Claim those of these mails that wait."""
     connection = session.connection()
-    if message_id is None:
-        row = connection.execute(_TAKE_NEXT, {"name": worker, "now": now()}).first()
-    else:
-        named = _TAKE.where(Message.id == message_id, Message.stage == Stage.WAITING)
-        row = connection.execute(named, {"name": worker}).first()
-    return Claim._make((*row, *connection.execute(_CONTENT, {"id": row.id}).one())) if row else None
+    rows = connection.execute(_TAKE, {"name": worker, "ids": ids}).all()
+    content = {row.id: row[1:] for row in connection.execute(_CONTENT, {"ids": [row.id for row in rows]})}
+    taken = [Claim._make((*row, *content[row.id])) for row in rows]
+    return sorted(taken, key=lambda claim: (claim.ordered_at, claim.id))
 
 
 def any_work(session: Session) -> bool:

@@ -2,8 +2,8 @@
 
 import sqlite3
 import time
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from pathlib import Path
 from threading import RLock
 from typing import Any
@@ -65,9 +65,15 @@ class Database:
 
     @contextmanager
     def connection(self) -> Iterator[Connection]:
-        """For a quick look that loads no objects."""
+        """For statements that need no session."""
         with self._plain_errors(), self.engine.connect() as connection:
             yield connection
+
+    def finds(self, query: str, values: Sequence[str]) -> bool:
+        """Whether a query with `?` for each value has a row. It goes straight to the driver, which costs far less."""
+        with self._plain_errors(), closing(self.engine.raw_connection()) as raw, closing(raw.cursor()) as cursor:
+            cursor.execute(query if self.is_sqlite else query.replace("?", "%s"), values)
+            return cursor.fetchone() is not None
 
     @contextmanager
     def _session(self, begin: str) -> Iterator[Session]:
@@ -82,8 +88,8 @@ class Database:
             yield
         except (DataError, IntegrityError, ProgrammingError):
             raise
-        except DBAPIError as error:
-            cause = str(error.orig).strip().partition("\n")[0]
+        except (DBAPIError, self.engine.dialect.loaded_dbapi.Error) as error:
+            cause = str(getattr(error, "orig", error)).strip().partition("\n")[0]
             raise DatabaseDown(f"The database {self.url.database} cannot be used: {cause}.") from error
 
 

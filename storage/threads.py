@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from sqlalchemy import Connection, Executable, bindparam, select
+from sqlalchemy import Executable, bindparam, select
 from sqlalchemy.orm import Session
 
 from rules.document import Address
 from rules.thread import Earlier, party
 from storage import records
-from storage.database import INSERTS
+from storage.database import INSERTS, Database
 from storage.models.mail import Message
 from storage.models.records import CLEARED, Link, Record, State
 
@@ -28,8 +28,14 @@ class Head(NamedTuple):
     version: int
 
 
-def head(connection: Connection, keys: Sequence[str]) -> Head | None:
+def any_known(database: Database, keys: Sequence[str]) -> bool:
+    """Most mail starts a thread, and learns that here."""
+    return bool(keys) and database.finds(f"SELECT 1 FROM links WHERE key IN ({', '.join('?' * len(keys))})", keys)
+
+
+def head(session: Session, keys: Sequence[str]) -> Head | None:
     """Follows the strongest key that is known."""
+    connection = session.connection()
     found = dict(connection.execute(_LINKS, {"keys": keys}).all())
     linked = next((found[key] for key in keys if key in found), None)
     if linked is None:

@@ -25,13 +25,13 @@ class History:
         self.head: threads.Head | None = None
 
     def earlier(self, keys: list[str]) -> Earlier | None:
-        with self._desk.database.connection() as connection:
-            head = threads.head(connection, keys)
-        if head != self.head:
+        self.keys, before, self.head = keys, self.head, None
+        if threads.any_known(self._desk.database, keys):
             with self._desk.database.reading() as session:
-                self._earlier = threads.earlier(session, head) if head else None
-        self.keys, self.head = keys, head
-        return self._earlier
+                self.head = threads.head(session, keys)
+                if self.head and self.head != before:
+                    self._earlier = threads.earlier(session, self.head)
+        return self._earlier if self.head else None
 
     def may_spend(self) -> bool:
         model = self._desk.settings.model
@@ -44,7 +44,7 @@ class History:
         """Whether the thread is as the flow saw it. If so, it stays that way until the transaction ends."""
         if self.head:
             records.lock(session, self.head.id)
-        return not self.keys or threads.head(session.connection(), self.keys) == self.head
+        return not self.keys or threads.head(session, self.keys) == self.head
 
 
 def hold_follow_up(session: Session, result: Result, claim: Claim, earlier: Record, latest: Record) -> None:

@@ -51,6 +51,15 @@ def failure(claim: Claim, error: Exception) -> Ending:
     return partial(_fail, claim, cause)
 
 
+def again(claim: Claim) -> Ending:
+    return partial(_requeue, claim, None)
+
+
+def _requeue(claim: Claim, after: int | None, session: Session) -> str:
+    claims.end(session, claim, Stage.WAITING, after_id=after)
+    return AGAIN
+
+
 def _fail(claim: Claim, cause: str, session: Session) -> str:
     if not claims.end(session, claim, Stage.FAILED, cause=cause):
         return AGAIN
@@ -67,8 +76,7 @@ def _keep(desk: Desk, claim: Claim, history: History, outcome: Outcome, session:
         mail.keep_answers(session, claim.id, outcome.answers)
     ahead = None if history.keys is None else claims.ahead(session, claim, outcome.document)
     if ahead or not history.still_holds(session):
-        claims.end(session, claim, Stage.WAITING, after_id=ahead)
-        return AGAIN
+        return _requeue(claim, ahead, session)
     if not claims.end(session, claim, Stage.DONE):
         return AGAIN
 

@@ -106,7 +106,7 @@ class Worker:
         for job in await jobs.get_stalled_jobs(seconds_since_heartbeat=DEAD_SECONDS):
             with suppress(ProcrastinateException):  # Another worker swept it first.
                 await jobs.finish_job(job, Status.FAILED, delete_job=True)
-                log.warning("Took over “%s” from a worker that died.", job.task_kwargs.get("name", job.task_name))
+                log.warning("Took over %s from a worker that died.", job.task_kwargs.get("name", job.task_name))
 
     async def _plan(self, timestamp: int) -> None:
         """Each chore has one job in the queue, for the start of its next period."""

@@ -27,6 +27,8 @@ class Record(Base):
     __tablename__ = "records"
     __table_args__ = (
         Index(None, "state", "urgency", "id"),
+        Index(None, "state", "reason_code", "urgency", "id"),
+        Index(None, "state", "kind", "urgency", "id"),
         Index(None, "state", "id"),
         Index(None, "kind", "state", "id"),
         Index(None, "request_id", "number", unique=True),

@@ -13,12 +13,15 @@ from storage.models.records import Link, Record
 from tests.bench import Figure, medians
 from tests.support import inbox, postgres
 from tests.support.imap import new_account
-from tests.support.records import open_desk
+from tests.support.records import open_desk, result, store
 from tests.support.web import reviewer
 
 FEW, TIMES = 1000, 100
 PAGES = {
     "Queue page": "/",
+    "Queue page of a rare kind": "/?kind=shipping",
+    "Shipments page": "/shipments",
+    "Verified page": "/verified",
     "Search for a word in one mail": "/search?q=needle",
     "Search for a word in most mail": "/search?q=rfq",
     "Search for one of each": "/search?q=rfq+needle",
@@ -55,7 +58,7 @@ def compare(name, small, large):
     multiply(large)
     mailbox = new_account().settings()
     for desk in (small, large):
-        inbox.read(desk, inbox.mail(10**6, "Please quote 5 pcs HX-1.", "RFQ needle"))
+        store(desk, result("shipping", route="review"), subject="RFQ needle")
         if not desk.database.is_sqlite:  # As the server would by itself within a minute.
             with desk.database.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
                 connection.execute(text("VACUUM ANALYZE"))

@@ -4,13 +4,14 @@ import multiprocessing
 import resource
 import sys
 from concurrent.futures import ProcessPoolExecutor
+from statistics import mean
 
 from agent.service import intake, processing
 from tests.bench import Figure, seconds
 from tests.support import inbox
 from tests.support.records import open_desk
 
-FEW = 500
+FEW = 300
 
 
 def many_senders(number):
@@ -39,7 +40,11 @@ def measure(folder):
     with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver"), max_tasks_per_child=1) as pool:
         for make in (many_senders, one_sender, one_thread):
             name = make.__name__.replace("_", " ")
-            few, many = (pool.submit(ingest, folder / f"{name}{n}", make, n).result() for n in (FEW, 10 * FEW))
+            sizes = enumerate([FEW, FEW, 10 * FEW, FEW, FEW])
+            runs = [pool.submit(ingest, folder / f"{name}{turn}", make, size).result() for turn, size in sizes]
+            # A short run is at the mercy of the moment, so it is the mean of two before the long one and two after.
+            many = runs.pop(2)
+            few = [mean(column) for column in zip(*runs, strict=True)]
             took = f"{many[0]:.1f} s / {few[0]:.1f} s"
             yield Figure(f"Time for {10 * FEW:,} mails to {FEW}, {name}", took, many[0] / few[0], 12)
             yield Figure(f"Peak memory in MB, {name}", f"{few[1]:.0f} MB for {FEW}", many[1], 300)

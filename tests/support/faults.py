@@ -13,6 +13,7 @@ from itertools import count
 from sqlalchemy import Engine, event
 
 from agent.flow import Flow
+from agent.service import intake
 from tests.support import inbox
 from tests.support.program import quoteproof
 
@@ -92,6 +93,16 @@ def die_at_step(step):
 def die_on(words):
     run = Flow.run
     Flow.run = lambda self, raw, *more, **options: _die() if words in raw else run(self, raw, *more, **options)
+
+
+def die_in_a_poll():
+    intake.poll = lambda *_: _die()
+
+
+def sweep_soon():
+    from agent.service import worker
+
+    worker.HEARTBEAT_SECONDS, worker.DEAD_SECONDS = 0.5, 3
 
 
 def limit_files_to(size):

@@ -74,6 +74,8 @@ def _records() -> None:
         *_optional(corrected_json=sa.Text),
     )
     _index("records", "state", "urgency", "id")
+    _index("records", "state", "reason_code", "urgency", "id")
+    _index("records", "state", "kind", "urgency", "id")
     _index("records", "state", "id")
     _index("records", "kind", "state", "id")
     _index("records", "request_id", "number", unique=True)

@@ -3,6 +3,7 @@ from datetime import timedelta
 
 import pytest
 
+from agent.flow import Flow
 from agent.service import processing, reading, turns
 from storage import claims, health, mail, records
 from storage.models.records import State
@@ -86,17 +87,18 @@ def test_an_auto_reply_in_the_thread_supersedes_nothing(any_desk):
     assert states(desk) == ["verified", "ignored"]
 
 
-@pytest.mark.parametrize("step", ["agent.flow.steps.verify", "storage.threads.link"])
-def test_a_mail_that_raises_is_kept_with_its_cause_and_can_be_retried(any_desk, step):
-    desk = any_desk()
+@pytest.mark.parametrize(("owner", "step"), [(Flow, "run"), (records, "create")])
+def test_a_mail_that_raises_is_kept_with_its_cause_and_can_be_retried(any_desk, monkeypatch, owner, step):
+    desk, real = any_desk(), getattr(owner, step)
 
-    def break_once(*_):
-        monkeypatch.undo()
-        raise IndexError("Please quote 200 pcs")
+    def break_on_the_first(*given, **options):
+        if "HX-1001" in repr(given):
+            raise IndexError("Please quote 200 pcs")
+        return real(*given, **options)
 
-    monkeypatch = pytest.MonkeyPatch()
-    monkeypatch.setattr(step, break_once)
-    read(desk, request(1), request(2))
+    with monkeypatch.context() as patch:
+        patch.setattr(owner, step, break_on_the_first)
+        read(desk, request(1), request(2))
     assert states(desk) == ["failed", "verified"]
     assert stored(desk)[0][0].cause == "Reading it raised IndexError."
     with desk.database.transaction() as session:
@@ -120,7 +122,7 @@ def test_a_worker_whose_claim_was_taken_away_writes_nothing(any_desk):
     desk = any_desk()
     deliver(desk, request(1))
     with desk.database.transaction() as session:
-        lost = claims.take(session, "reader-7")
+        [lost] = claims.take(session, "reader-7", [1])
     processing.drain(desk)
     with desk.database.transaction() as session:
         assert reading.read(desk, lost)(session) == reading.AGAIN
@@ -132,7 +134,7 @@ def test_a_reviewers_decision_during_the_reading_is_not_missed(any_desk, model):
     read(desk, request(1))
     deliver(desk, revision(2, of=1, quantity=350))
     with desk.database.transaction() as session:
-        claim = claims.take(session, "reader-7")
+        [claim] = claims.take(session, "reader-7", [2])
     ending = reading.read(desk, claim)
     decide(desk, 1, State.REJECTED)
     with desk.database.transaction() as session:
