@@ -35,6 +35,12 @@ def terms(codes: tuple[str, ...]) -> Phrases:
     return Phrases([*valued, *_tables("words"), *_tables("grammar", codes), *_tables("numerals", codes, valued=True)])
 
 
+@cache
+def forms(name: str) -> frozenset[str]:
+    """The folded words of one entry of [forms], in all languages."""
+    return frozenset(fold(word) for table in _tables("forms") for word in table.get(name, ()))
+
+
 @lru_cache(maxsize=4096)
 def meaning(tags: frozenset[str], table: str) -> str | None:
     """The normalized form that a term has in one table, such as "piece" in units."""
