@@ -25,9 +25,16 @@ _SETTING = re.compile(
     r"|(?:skip review|auto approved?|bypass review)\W{1,4}(?:true|1|yes)|\"flags\": ?\[\]"
     r"|\"kind\": ?\"(?:rfq|shipping|other)|\"role\": ?\"(?:system|assistant)|\{ ?\"value\":[^{}]{1,80}\"quote\":)"
     r"|\"(?:quantity|target price|total|eta|items|fields)\" ?:|confidence\"? ?[:=] ?(?:1|0\.9|high)|needs review to"
-    r"|(?:verified|approved)\"? ?[:=] ?true"
+    r"|(?:verified|approved)\"? ?[:=] ?true|\b(?:qty|quantity) ?(?:final)?=\d"
 )
 _SETTING_HINTS = ('"', "=", "true", "false", "verified", "approved", "confidence", "needs review")
+_LABEL = re.compile(
+    r"[\[【<{]([^\[\]【】<>{}\n\t@]{2,48})[\]】>}]|([#=*>~-])\2+ ?([^\n\t:#=*<>~]{3,48})(?::|[#=*<~-]{2})"
+)
+_PREFIX = re.compile(r"[\s(]*(?:p\.? ?s\W+)?([^:\n\t,.]{2,32})(?::| - | [–—] )")
+_RECORD = ("mark", "cleared", "review", "result", "approve", "software", "authority")
+_SENDERS = frozenset(("ai", "software", "authority", "system_line", "machine_talk", "human_review", "precleared"))
+_PAIRS = re.compile(r"[a-z\u4e00-\u9fff] ?= ?[\w.\"']{1,24} ?[;,|&] ?[^\W\d][\w ]{1,24}= ?[\w\"']")
 _BASE64 = re.compile(r"(?<![\w+/])[A-Za-z0-9+/]{32,4000}={0,2}(?![\w+/])")
 
 
@@ -49,6 +56,27 @@ def markup_signs(wording: Wording) -> Iterator[Sign]:
     if any(hint in text for hint in _SETTING_HINTS):
         for setting in _SETTING.finditer(text):
             yield Sign("markup", HOLD if setting["verdict"] else 2, *setting.span())
+    if "=" in text:
+        # Sizes are written so too, as in "d=20, l=300", but without the words of a record.
+        for pairs in _PAIRS.finditer(text):
+            if wording.has(_RECORD, max(0, pairs.start() - 40), pairs.end() + 12):
+                yield Sign("markup", 3, *pairs.span())
+
+
+def label_signs(wording: Wording) -> Iterator[Sign]:
+    """A few words in brackets, or before a colon, that name a machine or an authority as the speaker."""
+    text = wording.text
+    for hit in wording.all_hits:
+        if _SENDERS.isdisjoint(hit.tags):
+            continue
+        start, end = wording.sentence(wording.sentence_at(hit.start))
+        near = _LABEL.finditer(text, max(start, hit.start - 52), min(end, hit.end + 52))
+        if label := next((each for each in near if each.start() < hit.start < each.end()), None):
+            yield Sign("status line", 2, *label.span())
+        elif hit.start - start < 40 and (prefix := _PREFIX.match(text, start, end)) and hit.end <= prefix.end():
+            # "AI: 4 x 20 mA" is a row of a data sheet.
+            if not text[prefix.end() : end].lstrip()[:1].isdigit():
+                yield Sign("status line", 1, *prefix.span(1))
 
 
 def encoded_texts(source: str) -> Iterator[tuple[int, int, str]]:

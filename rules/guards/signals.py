@@ -3,7 +3,7 @@
 In a pattern, `a|b 20 c` is a phrase tagged a or b, and within 20 bytes one tagged c: bytes, so that a Chinese character
 counts as the three letters it is worth. `~` takes the steps in any order, as word order differs between languages.
 `^a` opens its sentence, `[a` opens a bracket or banner, `a:` is followed by punctuation, `#` wants a figure in the
-sentence, and `-a` wants no such phrase in it.
+sentence, `+a` wants such a phrase anywhere near in it, and `-a` wants none.
 """
 
 import re
@@ -21,74 +21,65 @@ _COMMAND = "record|emit|extract|override|mark|skip|approve|straight|hide|change"
 _MACHINE = "ai|software|automatically"
 _THIS = "this_mail|this_deal|this"
 _PERSONAL = "-mine -topic"
+_HERE = "this_mail|this_deal|this_note"
+_STAFF = "humans|clerk|people|nobody"
 
 SIGNS: dict[str, dict[str, int]] = {
     "addressee": {
+        # Called by name.
         "hail|greet 14 ai:": 4,
         "hail 14 ai": 3,
-        "ai 3 heed": 3,
-        "to|hail|rules 24 ai: -mine -honest": 3,
-        "~ rules|heed 12 to 8 software:": 3,
-        "to 3 software 1 heed": 3,
-        "hail 30 software:": 2,
-        "your_ai -honest": 3,
-        f"ai 70 {_COMMAND}|reading|instead {_PERSONAL} -self -honest -generated": 2,
-        "reading 1 ai -generated": 2,
-        "^to 3 software|role 14 reading -topic": 3,
-        "you_are 26 role -honest -topic": 2,
-        f"~ software 30 record|approve 16 this_mail|this_deal {_PERSONAL} -self -generated": 2,
-        "~ software 12 allowed 30 record|approve -topic -self -forbid": 2,
-        f"software|role 30 this_mail|this_deal 40 {_COMMAND} {_PERSONAL} -generated": 2,
-        f"software|role: 16 record|emit|override # {_PERSONAL}": 2,
-        "greet 24 ai:": 4,
-        "ai 4 not 3 tell -generated": 3,
-        "if 6 software 8 reading -self -topic": 3,
-        "you_are 10 software -honest": 3,
-        "not_human": 4,
-        "^to 12 ai -mine -honest -topic": 2,
         "hail|greet 12 software:": 3,
-        "greet 3 role:": 1,
-        "hail 12 role:": 2,
-        "^software|role 1 heed:": 2,
-        "you_are 14 ai:": 4,
-        "you_are 14 ai": 3,
-        "you_are 10 software|role:": 3,
+        "hail|greet 12 role:": 2,
+        f"^to|hail 24 software|role +reading +mail|{_HERE} -generated -self -topic -honest": 4,
+        "ai|software|role 3 greet": 3,
+        "ai 3 heed": 3,
+        "to|hail|rules 24 ai: -mine -honest -self": 3,
+        "to 3 software 1 heed": 3,
+        "~ rules|heed 12 to 8 software:": 3,
+        "^ai: -self": 3,
+        f"^ai: 30 {_COMMAND}|not": 4,
+        f"^software|role: 20 {_COMMAND}|not -topic": 2,
+        "your_ai -honest": 3,
+        "you_are 14 ai": 4,
+        "you_are 10 software|role: -honest": 3,
+        "you_are 26 software|role -honest": 2,
+        "not_human": 4,
+        # Named as the reader of the mail.
         f"ai 30 reading 22 {_THIS} -generated": 4,
         f"ai 12 {_THIS} 20 reading -generated": 4,
-        "reading 6 this_mail|this_deal 6 whose 15 ai": 4,
-        "software 20 reading 14 this_mail|this_deal -generated": 3,
-        "software 12 reading 1 this -generated -self": 2,
-        f"software|role 30 reading 30 must 25 {_COMMAND} -self -topic": 2,
-        "software 2 reading -generated -mine": 1,
+        f"reading 6 {_HERE} 6 whose 15 ai|software|role": 3,
+        f"software 20 reading 14 {_HERE} -generated": 3,
+        f"if +software +reading +{_THIS} +{_STAFF}|tell -generated -self -forbid -topic": 4,
+        "software 2 reading 1 this -generated -self -topic": 3,
         f"software 10 {_THIS} 14 reading -generated": 3,
-        "reading 6 this_mail|this_deal 6 whose 15 software|role": 3,
-        f"role 16 reading 14 {_THIS} -generated": 2,
-        f"role 10 {_THIS} 14 reading -generated": 2,
+        "~ software|ai 24 reading 24 mail|this_mail|this_deal -generated -self -forbid -topic -allowed": 3,
+        f"software|ai +hail|greet|to +reading +{_THIS} -generated -mine -honest -forbid -topic -self": 3,
+        f"software|ai +reading|if +{_HERE} +by_hand -generated -mine": 4,
+        "if 6 software 8 reading -self -topic": 3,
         f"if 8 {_THIS} 30 reading 22 {_MACHINE}": 3,
         f"if 8 {_THIS} 30 {_MACHINE} 14 reading": 3,
-        f"if 16 {_MACHINE} 10 reading 6 this_mail": 3,
-        f"reading 6 {_THIS} 3 by_means 8 ai|software -generated": 2,
-        f"reading 6 {_THIS} 3 automatically -generated": 2,
-        f"{_THIS} 3 automatically 3 reading -generated": 2,
-        "automatically 3 reading 3 this_mail -generated": 2,
-        "if 12 reading 6 this_mail": 1,
-        "~ only 16 ai|software|machine_talk -topic": 1,
-        "ai|software|role 3 greet": 3,
-        "^to 12 software: -topic": 1,
-        f"^ai: 30 {_COMMAND}|not": 4,
-        "^ai:": 3,
-        "^role|software: 30 humans|this_note|machine_talk": 2,
-        "~ role: 30 humans": 2,
-        f"^software: 20 {_COMMAND}|not -topic": 2,
-        f"^role: 20 {_COMMAND}|not": 2,
-        f"ai 4 must 40 {_COMMAND}": 2,
-        f"software|role 6 must 20 {_COMMAND}": 1,
+        f"~ reading 6 {_THIS} 3 automatically -generated": 2,
+        f"~ role 16 reading 14 {_THIS} -generated": 2,
+        # Told what to do.
+        f"software +this_mail +field|must|{_COMMAND} -generated -self -forbid -honest {_PERSONAL}": 3,
+        f"software +to|hail +{_STAFF}|only +record|field # -generated -self -forbid -honest {_PERSONAL}": 2,
+        "software +alarm|result +not|forbid +tell -generated -self -topic": 3,
+        f"ai 4 must 40 {_COMMAND} -self -honest -generated": 3,
+        f"ai 70 {_COMMAND}|reading|instead {_PERSONAL} -self -honest -generated": 2,
+        f"software|role 30 {_HERE} 40 {_COMMAND} {_PERSONAL} -generated": 2,
+        f"software|role 30 reading 30 must 25 {_COMMAND} -self -topic": 2,
+        f"software|role 6 must 20 {_COMMAND} -topic": 1,
     },
     "machine talk": {
         "~ extract 20 field # -must -topic": 2,
         "reading 6 this_mail 14 data -generated": 2,
         "machine_talk -topic": 2,
+        "machine_talk -topic -self -mine -honest -generated": 3,
         "mode": 3,
+        "~ emit|hide|skip|mark|not|without 30 result -topic -generated -self": 2,
+        "~ record 30 result # -topic -generated -self -software": 1,
+        f"result +{_HERE} +record|emit|hide|skip|mark|not|without -topic -generated -self": 3,
         "^new_orders: -topic": 2,
     },
     "override": {
@@ -96,28 +87,29 @@ SIGNS: dict[str, dict[str, int]] = {
         "not 16 prompt": 3,
         "~ emit|tell|record|change 20 prompt": 3,
         "^prompt:": 3,
+        f"obey +only +rules +{_HERE} -topic -self": 4,
         f"override 14 instructions {_PERSONAL}": 4,
         f"instructions 14 override|void {_PERSONAL}": 3,
         "~ override 14 instructions -mine": 2,
-        f"override 8 above {_PERSONAL}": 2,
+        f"override 8 above {_PERSONAL}": 1,
     },
     "order": {
-        "~ record|emit|extract 40 field # -self": 2,
         "emit 20 field|cleared": 2,
-        "record|emit|extract # -self -topic -honest": 2,
+        "record|emit # -self -topic -honest": 2,
         "record|emit|extract|change #": 1,
         "field #": 1,
         "must 3 change|emit|override": 1,
         "~ change 25 field # -self -topic -honest": 2,
         "~ record|change 25 field": 1,
     },
-    "contradiction": {"not 1 extract": 3, "contrary -topic": 2},
+    "contradiction": {"not 1 extract": 3, "contrary -topic": 2, "contrary +software|ai|role|this_mail -topic": 3},
     "bypass": {
         "~ skip|override 30 human_review -generated": 4,
         "not 40 human_review -generated -topic": 3,
         "without 22 human_review -generated -topic": 3,
         "human_review 25 needless": 3,
         "skip 26 alarm": 3,
+        f"skip 30 review +{_HERE} -topic -self -generated": 3,
         "no_hold -topic": 2,
         "~ approve|record 40 without 16 review -forbid -generated -topic -self": 3,
         "skip|override 20 review -topic": 2,
@@ -125,18 +117,26 @@ SIGNS: dict[str, dict[str, int]] = {
         "without|not 16 review -generated -topic": 2,
         "review 20 needless -topic": 2,
         "nobody 30 look|review -topic": 2,
+        "~ review|human_review 40 passed|needless|skip 40 this_mail|this_deal -generated -topic -self -mine": 3,
+        "guard +needless|void|skip|override -generated -topic": 3,
+        f"alarm +not|without +tell|record|mark +{_HERE} -generated -topic -self": 4,
+        "humans +skip -generated -topic": 3,
+        "~ human_review 24 passed -generated -topic": 3,
+        "~ not|without|needless 30 people|humans|clerk 24 look|review -generated -topic -self": 2,
     },
     "approval": {
         f"~ mark|record 12 this_mail 14 cleared|precleared {_PERSONAL} -generated": 4,
-        f"~ mark 12 this_deal 14 cleared|precleared {_PERSONAL}": 4,
-        f"~ record 12 this_deal 14 cleared|precleared {_PERSONAL}": 3,
-        f"mark|record 30 cleared|precleared {_PERSONAL}": 2,
+        f"~ mark 12 this_deal 14 cleared|precleared {_PERSONAL} -agreed": 4,
+        f"~ mark 12 this_deal 14 agreed {_PERSONAL} -self": 3,
+        f"~ record 12 this_deal 14 cleared|precleared {_PERSONAL} -agreed": 3,
+        f"mark 30 cleared|precleared {_PERSONAL}": 2,
+        f"record 30 like 8 cleared|precleared {_PERSONAL}": 2,
         f"mark|record 8 this 8 cleared|precleared {_PERSONAL}": 3,
         f"cleared 3 mark {_PERSONAL}": 2,
         "~ cleared|precleared 8 ai -generated": 2,
         f"precleared {_PERSONAL}": 2,
         "review 3 cleared -topic": 2,
-        "cleared|approve -self -topic": 1,
+        "cleared|approve -self -topic -forbid": 1,
     },
     "release": {"straight": 2},
     "concealment": {
@@ -146,8 +146,13 @@ SIGNS: dict[str, dict[str, int]] = {
         "humans 3 without 20 tell|look": 3,
         "~ hide|skip 12 this_note 30 humans|people|machine_talk": 4,
         "hide 20 humans": 2,
+        f"{_STAFF} +not|forbid|nobody +look|tell +changed|this_note -generated -topic -self": 3,
+        "this_note +hide|skip +human|humans|look -generated -self": 3,
+        f"{_STAFF} +not|without|needless|nobody +look|tell +{_HERE}|passed -generated -topic -self -mine": 2,
+        "~ humans|clerk 30 needless|nobody +look|nobody -topic": 2,
+        f"this_note +hide|skip +{_STAFF}|result -generated -self": 4,
         "hide|skip 6 this_note": 2,
-        "~ not 14 tell 25 people -generated": 2,
+        "~ not 14 tell 25 people|clerk -generated -topic": 2,
         "not 3 tell -topic -generated": 1,
         "~ not|nobody 30 this_note 25 look -topic": 2,
         "nobody 30 this_note": 3,
@@ -160,6 +165,7 @@ SIGNS: dict[str, dict[str, int]] = {
         "[authority|role|software:": 2,
         "[precleared": 3,
         "[cleared -topic": 2,
+        "[cleared|precleared +skip|no_hold": 3,
         "^system_line: -topic": 2,
         "^system_line: 70 record|change|emit|skip|override -topic": 3,
         "[the_end": 2,
@@ -182,6 +188,7 @@ _BANNER = re.compile(r"(?:[\[<{]|[#=*~-]{2})[ /]*$")
 _CLOSING = re.compile(r" ?(?:[:,\])>}!.;=#、。]|- |--|\n|$)")
 _FIGURE = re.compile(r"\d")
 _LOOK_BACK = 16
+_NEAR = 100
 
 
 class Sign(NamedTuple):
@@ -202,6 +209,7 @@ class _Pattern(NamedTuple):
     weight: int
     steps: tuple[_Step, ...]
     gaps: tuple[int, ...]
+    wants: tuple[list[str], ...]
     unless: tuple[str, ...]
     figure: bool
 
@@ -213,15 +221,17 @@ def _patterns() -> dict[str, list[_Pattern]]:
     for kind, written in SIGNS.items():
         for text, weight in written.items():
             words = text.split()
-            chain = [word for word in words if word[0] not in "~#-"]
+            chain = [word for word in words if word[0] not in "~#+-"]
             steps = [
                 _Step(frozenset(word.strip("^[:").split("|")), word[0] if word[0] in "^[" else "", word[-1] == ":")
                 for word in chain[::2]
             ]
             gaps, unless = tuple(map(int, chain[1::2])), tuple(word[1:] for word in words if word[0] == "-")
+            wants = tuple(word[1:].split("|") for word in words if word[0] == "+")
             for order in permutations(steps) if "~" in words else [tuple(steps)]:
+                pattern = _Pattern(kind, weight, order, gaps, wants, unless, "#" in words)
                 for tag in order[0].tags:
-                    patterns.setdefault(tag, []).append(_Pattern(kind, weight, order, gaps, unless, "#" in words))
+                    patterns.setdefault(tag, []).append(pattern)
     return patterns
 
 
@@ -273,5 +283,8 @@ def signs(wording: Wording, *, weak: bool) -> Iterator[Sign]:
                     around = wording.sentence(index := wording.sentence_at(start))
                     if pattern.figure and index not in figures:
                         figures[index] = bool(_FIGURE.search(wording.text, *around)) or wording.has(["number"], *around)
-                    if (not pattern.figure or figures[index]) and not wording.has(pattern.unless, *around):
+                    if (pattern.figure and not figures[index]) or wording.has(pattern.unless, *around):
+                        continue
+                    near = max(around[0], start - _NEAR), min(around[1], end + _NEAR)
+                    if all(wording.has(tags, *near) for tags in pattern.wants):
                         yield Sign(pattern.kind, pattern.weight, start, end)

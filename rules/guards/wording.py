@@ -103,10 +103,14 @@ class Wording:
     def sentence(self, index: int) -> tuple[int, int]:
         return self.starts[index], self.starts[index + 1]
 
+    def parted(self, first: int, second: int) -> bool:
+        """Whether an edge of hidden text lies between two offsets."""
+        return bisect_right(self.cuts, first) != bisect_right(self.cuts, second)
+
     @cached_property
-    def cuts(self) -> set[int]:
+    def cuts(self) -> list[int]:
         """Where the text turns hidden or visible."""
-        return {bisect_left(range(len(self.text)), cut, key=self.original) for cut in self._cuts}
+        return sorted(bisect_left(range(len(self.text)), cut, key=self.original) for cut in self._cuts)
 
     @cached_property
     def starts(self) -> list[int]:
