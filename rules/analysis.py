@@ -4,14 +4,16 @@ from functools import cached_property
 
 from config.schema import Schema, Schemas
 from config.settings.desk import DeskSettings
+from rules.checks.claim import coded_as
 from rules.document import Document
 from rules.facts import Facts
+from rules.facts.fact import HINT
 from rules.guards import Screening
 from rules.items import Items
 from rules.mentions.identifiers import bare
 from rules.mentions.lexicon import meaning
 from rules.mentions.scan import Scan
-from rules.mentions.tokens import Kind, Token
+from rules.mentions.tokens import Token
 from rules.text import Haystack
 
 
@@ -28,6 +30,11 @@ class View:
             spans += [line.quantity.span for line in self.items.lines if line.quantity]
             self.facts.discard("rfq_number", {bare(scan.folded(span)) for span in spans if span})
 
+    @cached_property
+    def stated(self) -> set[str]:
+        """The header fields that the mail gives a value for."""
+        return {name for name in self.schema.fields if any(fact.strength > HINT for fact in self.facts.best(name))}
+
     def currency(self, figure: Token) -> str | None:
         """Of a figure with no sign: the one in its column's heading, or else the only one that the mail names."""
         for grid in self.scan.grids:
@@ -40,8 +47,7 @@ class View:
     @cached_property
     def _only_currency(self) -> str | None:
         tokens = [token for sentence in self.scan.current for token in sentence.tokens]
-        codes = {token.unit if token.kind is Kind.AMOUNT else token.means("currencies") for token in tokens}
-        named = {self.scan.style.currency(code) for code in codes if code}
+        named = {self.scan.style.currency(code) for token in tokens if (code := coded_as(token, "currencies"))}
         return named.pop() if len(named) == 1 else None
 
 

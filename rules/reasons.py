@@ -66,7 +66,9 @@ def headline(result: Result) -> str:
     if result.route is Route.IGNORED:
         return result.intent.replace("_", " ").capitalize()
     # A value's own reason says more than that the record is incomplete without it.
-    if flags := [flag for flag in result.flags if flag.holds and not (flag.code == "incomplete" and flag.field in result.needs_review)]:
+    doubted = set(result.needs_review)
+    flags = [flag for flag in result.flags if flag.holds and not (flag.code == "incomplete" and flag.field in doubted)]
+    if flags:
         return min(flags, key=lambda flag: _FIRST.index(flag.code) if flag.code in _FIRST else len(_FIRST)).message
     for path, field in result.walk():
         if field.reasons:

@@ -4,7 +4,7 @@ from datetime import date
 
 from config.errors import QuoteproofError
 from config.schema import FieldSpec
-from rules.checks.grounding import NUMERIC, Claim
+from rules.checks.claim import NUMERIC, Claim
 from rules.mentions.identifiers import AWB, CONTAINER, bare, container_checks, waybill_checks
 from rules.mentions.lexicon import plain
 from rules.mentions.numbers import plain_decimal
@@ -30,7 +30,9 @@ def _number(claim: Claim, field: Field) -> bool:
         return False
     figure, is_amount = figures[0], claim.spec.type == "amount"
     if figure.value is None:
-        raise QuoteproofError(f"{claim.value} can be read in two ways. Type {' or '.join(map(plain_decimal, figure.values))}.")
+        raise QuoteproofError(
+            f"{claim.value} can be read in two ways. Type {' or '.join(map(plain_decimal, figure.values))}."
+        )
     field.normalized = plain_decimal(figure.value, trim=not is_amount)
     field.unit, field.currency = (None, figure.unit) if figure.kind is Kind.AMOUNT else (figure.unit, None)
     field.pack_size = plain_decimal(figures[1].values[-1]) if packed else None
@@ -38,7 +40,8 @@ def _number(claim: Claim, field: Field) -> bool:
 
 
 def _date(claim: Claim, field: Field) -> bool:
-    days = next((token.days for token in claim.tokens if token.kind is Kind.DATE), ())
+    day = claim.first(Kind.DATE)
+    days = day.days if day else ()
     if len(days) > 1:
         raise QuoteproofError(f"{claim.value} can be read in two ways. Type {' or '.join(map(str, days))}.")
     field.normalized = days[0].isoformat() if days else None

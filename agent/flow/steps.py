@@ -37,7 +37,7 @@ class Steps:
 
     def parse(self, job: Job) -> None:
         job.document = mail.parse(job.raw, job.source, self.settings.limits)
-        if not job.forced_kind and (verdict := by_headers(job.document, self.desk)):
+        if not job.forced_kind and (verdict := by_headers(job.document)):
             job.verdict, job.ruled_out = verdict, True
 
     def after_parse(self, job: Job) -> Literal["screen", "route"]:

@@ -1,118 +1,120 @@
 """Every quantity and every row must be used by an item or explained by a role. One left over holds the mail."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from decimal import Decimal
 
 from rules.analysis import View
+from rules.checks.unlisted import stray_codes, uncounted
 from rules.document import Span, Zone
-from rules.items import Items
-from rules.items.describe import code_in, name_in
-from rules.items.links import Links
-from rules.items.prose import subject_of
+from rules.items import Items, Line
 from rules.items.quantities import PERHAPS, PLACED, SURE
-from rules.mentions.identifiers import bare, is_part_code
 from rules.mentions.sentences import Sentence
-from rules.mentions.tokens import Kind, Token, at, is_content, spanning
+from rules.mentions.tokens import Kind, Token, at, is_content
 
-_ASIDES = frozenset({"past", "rival", "cancelled", "stock", "sample"})
-
-
-def _sets_the_scene(items: Items, sentence: Sentence, token: Token) -> bool:
-    """ "We board 70 cats", told before a request that asks for other things and adds to nothing."""
-    first = items.lines[0] if items.lines else None
-    tokens, index = sentence.tokens, sentence.index_at(token.start)
-    asked = any(hit.start < token.start and hit.tags & {"asking", "add", "change"} for hit in sentence.roles) or sentence.role_tags & {"add", "change"}
-    if first is None or asked or sentence.bullet or (sentence.question and "asking" not in sentence.role_tags):
-        return False
-    before = (first.region.part != token.part or first.quantity is not None and token.end <= first.quantity.start) and token.strength == PERHAPS and not sentence.listed
-    purpose = "purpose" in at(tokens, index - 1).tags and not token.measure
-    noun = tokens[index + 1 :][:3]
-    coded = any(each.kind is Kind.CODE for each in tokens if each.clause == token.clause)
-    named = any(is_content(each) for each in noun[:2])
-    return (before or purpose) and named and not coded and not items.speaks_of(noun) and "add" not in first.sentence.role_tags
+_SECOND_ITEM = 10  # After a comma in a line, a smaller number is a feature: "tray, 5 compartments".
 
 
-def _is_loose(items: Items, sentence: Sentence, token: Token, used: set[Decimal], named: list[Span]) -> bool:
-    part = sentence.source.part
-    own = items.counted_by(token)
-    if token.role or Zone.QUOTED in sentence.zones or any(line.role or items.is_wanted(line) for line in own):
-        return False
-    if used & set(token.values) and (part.format == "subject" or not any(line.named and not items.names_kept(line) for line in own)):
-        return False
-    if (token.form == "spelled" and (token.value or 0) < 3 or (token.value == 1 and not own)) and token.strength < SURE and "add" not in sentence.role_tags:
-        return False
-    if token.strength == PLACED and not sentence.listed and _sets_the_scene(items, sentence, token):
-        return False
-    if token.strength == SURE or (own and (part.format != "subject" or any(items.names_kept(line) for line in own))):
-        return True
-    if part.format == "subject":
-        return items.speaks_of(sentence.tokens[sentence.index_at(token.start) + 1 :][:4]) and token.measure != "bulk" and not any(token.text in items.scan.folded(span) for line in items.lines[:20] for span in line.values.values())
-    if Zone.SIGNATURE in sentence.zones or (part.file is not None and not sentence.bullet and any(line.row for line in items.lines[:1])):
-        return False
-    index = sentence.index_at(token.start)
-    if sentence.listed and (lines := [line for line in items.at(token.span) if line.quantity]):
-        # In "200 bolts, 300 nuts" the second number is no part of the first name.
-        leads = lines[0].quantity is not None and all(lines[0].quantity.start <= span.start for span in lines[0].values.values())
-        follows = at(sentence.tokens, index - 1).text in (",", "/", "+") and is_content(at(sentence.tokens, index + 1))
-        own_cell = token.strength == PLACED and at(sentence.tokens, index - 1).kind is Kind.GAP
-        return not token.measure and (own_cell or (leads and follows and (token.value or 0) >= 10))
-    before, after = at(sentence.tokens, index - 1), at(sentence.tokens, index + 1)
-    if not token.measure and not is_content(after) and is_content(before) and sentence.written(before)[0].isupper() and "change" not in sentence.role_tags:
-        return False  # The number in a name: "Ward 4".
-    if any(token.span.overlaps(span) for span in named):
-        return token.strength == PLACED and not token.measure
-    if _sets_the_scene(items, sentence, token):
-        return False
-    return not token.measure or token.strength == PLACED or bool(sentence.role_tags & {"add", "change"}) or token.unit == "t"
+class _Number:
+    """A number outside the item tables that no item uses."""
+
+    def __init__(self, items: Items, sentence: Sentence, token: Token) -> None:
+        self.items, self.sentence, self.token = items, sentence, token
+        index = sentence.index_at(token.start)
+        self.before, self.following = at(sentence.tokens, index - 1), sentence.tokens[index + 1 : index + 5]
+        self.has_noun = is_content(at(self.following, 0))
+        self.lines = items.counted_by(token)  # Lines that the scanner saw here, and then set aside.
+        self.in_subject = sentence.source.part.format == "subject"
+
+    def is_loose(self, used: set[Decimal], names: list[Span]) -> bool:
+        token, sentence = self.token, self.sentence
+        if self._repeats(used) or self._is_an_article():
+            return False
+        if token.strength == SURE:
+            return True
+        if token.strength == PLACED and not sentence.listed and self._sets_the_scene():
+            return False
+        if self.in_subject:
+            return self._contradicts_the_body()
+        if self.lines:
+            return True
+        if self._is_boilerplate():
+            return False
+        if sentence.listed and (lines := [line for line in self.items.at(token.span) if line.quantity]):
+            return self._starts_a_second_item(lines[0])
+        return self._is_loose_in_prose(names)
+
+    def _repeats(self, used: set[Decimal]) -> bool:
+        other_thing = any(line.named and not self.items.names_kept(line) for line in self.lines)
+        return bool(used.intersection(self.token.values)) and (self.in_subject or not other_thing)
+
+    def _is_an_article(self) -> bool:
+        """Such as "one" and "two" in running text, and the 1 of "page 1 of 1"."""
+        token = self.token
+        small = (token.form == "spelled" and (token.value or 0) < 3) or (token.value == 1 and not self.lines)
+        return small and token.strength < SURE and "add" not in self.sentence.role_tags
+
+    def _contradicts_the_body(self) -> bool:
+        if any(map(self.items.names_kept, self.lines)):
+            return True
+        spans = [span for line in self.items.lines[:20] for span in line.values.values()]
+        in_a_name = any(self.token.text in self.items.scan.folded(span) for span in spans)
+        return self.items.speaks_of(self.following) and self.token.measure != "bulk" and not in_a_name
+
+    def _is_boilerplate(self) -> bool:
+        """A number with no unit in a signature, or in the running text of a file that has an item table."""
+        sentence = self.sentence
+        tabled = sentence.source.part.file is not None and any(line.row for line in self.items.lines[:1])
+        return Zone.SIGNATURE in sentence.zones or (tabled and not sentence.bullet)
+
+    def _starts_a_second_item(self, line: Line) -> bool:
+        """In "200 bolts, 300 nuts" the second number is no part of the first name."""
+        token, count = self.token, line.quantity
+        if token.measure or count is None:
+            return False
+        if token.strength == PLACED and self.before.kind is Kind.GAP:
+            return True
+        leads = all(count.start <= span.start for span in line.values.values())
+        return leads and self.before.text in (",", "/", "+") and self.has_noun and (token.value or 0) >= _SECOND_ITEM
+
+    def _is_loose_in_prose(self, names: list[Span]) -> bool:
+        token, tags = self.token, self.sentence.role_tags
+        after_name = is_content(self.before) and self.sentence.written(self.before)[0].isupper()
+        if after_name and not (token.measure or self.has_noun or "change" in tags):
+            return False  # "Ward 4"
+        if any(token.span.overlaps(span) for span in names):
+            return token.strength == PLACED and not token.measure
+        if self._sets_the_scene():
+            return False
+        return not token.measure or token.strength == PLACED or token.unit == "t" or bool(tags & {"add", "change"})
+
+    def _sets_the_scene(self) -> bool:
+        """Such as "We board 70 cats" before a request for other things, or "It is for 9 houses" after it."""
+        token, sentence, lines = self.token, self.sentence, self.items.lines
+        if not lines or "add" in lines[0].sentence.role_tags or self._may_ask():
+            return False
+        first = lines[0].quantity
+        earlier = lines[0].region.part != token.part or (first is not None and token.end <= first.start)
+        told_first = earlier and token.strength == PERHAPS and not sentence.listed
+        if not (told_first or ("purpose" in self.before.tags and not token.measure)):
+            return False
+        coded = any(each.kind is Kind.CODE for each in sentence.tokens if each.clause == token.clause)
+        return any(map(is_content, self.following[:2])) and not coded and not self.items.speaks_of(self.following[:3])
+
+    def _may_ask(self) -> bool:
+        sentence = self.sentence
+        if sentence.bullet or sentence.role_tags & {"add", "change"}:
+            return True
+        asks = [hit.start for hit in sentence.roles if "asking" in hit.tags]
+        return asks[0] < self.token.start if asks else sentence.question
 
 
-def _stray_codes(view: View, named: list[Span]) -> Iterator[Span]:
-    """An article's code that no item has points at a line that was missed, whatever became of its quantity."""
-    items, scan = view.items, view.scan
-    assert items
-    known = bare(" ".join(scan.folded(span) for span in named[:400]))
-    for sentence in scan.current:
-        attached = sentence.source.part.file is not None and any(line.row for line in items.lines[:1])
-        if Zone.SIGNATURE in sentence.zones or sentence.source.part.format == "subject" or attached or sentence.role_tags & _ASIDES:
-            continue
-        if not (sentence.bullet or sentence.role_tags & {"request", "add"}):
-            continue
-        for token in sentence.tokens:
-            if is_part_code(token, scan.style) and bare(token.text) not in known and code_in(sentence, [token]):
-                explained = view.facts.at(token.span) and not any("part_number" in hit.tags for hit in sentence.labels)
-                if not (explained or any(line.quantity or line.role for line in items.at(token.span)) or view.facts.states(bare(token.text))):
-                    yield scan.quote(token.span)
-
-
-def _uncounted(view: View, named: list[Span]) -> Iterator[Span]:
-    """Something asked for with no number: "and a spare pump", "also a price for the seals"."""
-    items, scan = view.items, view.scan
-    assert items
-    links = Links(scan, items.lines[:200])
-    for sentence in scan.current:
-        if "asking" not in sentence.role_tags or sentence.zones & {Zone.SIGNATURE} or sentence.source.part.id != "body":
-            continue
-        tokens, things = sentence.tokens, list[Span]()
-        if items.at(sentence.span) or any(token.strength for token in tokens):
-            joins = [i for i, token in enumerate(tokens) if "and_one" in token.tags]
-            things = [spanning(name) for i in joins if (name := name_in(sentence, tokens[i + 1 :]))]
-        elif "add" in sentence.role_tags and (product := subject_of(sentence).get("product")):
-            things = [product]
-        for thing in things:
-            words = scan.tokens(thing)
-            known = any(thing.overlaps(Span(thing.part, hit.start, hit.end)) for hit in (*sentence.cues, *sentence.labels))
-            if not (known or any(thing.overlaps(span) for span in named[:200]) or any("paperwork" in token.tags for token in words) or links.about(words)):
-                yield scan.quote(thing)
-
-
-def left_over(view: View, counted: list[Token], named: list[Span], rows_only: bool) -> Iterator[Span]:
-    """`counted` are the quantities of the items, and `named` the places of their names and codes."""
-    items = view.items
-    assert items
+def unused_lines(view: View, items: Items, counted: list[Token], named: list[Span]) -> Iterator[Span]:
+    """`counted` are the quantities of the proposed items, and `named` the places of their other values."""
     uses = Counter(token.span for token in counted)
     repeats = Counter(token.values for token in counted if token.role == "restated")
-    covered = {line for span in named for line in items.at(span)}
+    uncounted_lines = any(line.quantity is None for line in items.lines)
+    covered = {line for span in named for line in items.at(span)} if uncounted_lines else set()
     for line in items.lines:
         if line.quantity is None:
             if line not in covered:
@@ -123,15 +125,24 @@ def left_over(view: View, counted: list[Token], named: list[Span], rows_only: bo
             repeats[line.quantity.values] -= 1
         else:
             yield line.region if line.row else view.scan.quote(line.quantity.span)
-    if rows_only:
-        return
-    used = {value for token in counted for value in token.values} | {sum((token.value or 0 for token in counted), Decimal(0))}
-    spans = set(uses)
-    by_sentence: dict[Sentence, list[Span]] = {}
-    for span in named:
-        by_sentence.setdefault(view.scan.sentence_at(span), []).append(span)
-    for sentence, token in items.counts:
-        if token.span not in spans and _is_loose(items, sentence, token, used, by_sentence.get(sentence, [])):
+
+
+def unused_words(view: View, items: Items, counted: list[Token], named: list[Span]) -> Iterator[Span]:
+    """Numbers, codes and things in the text that could be lines, but that no line accounts for."""
+    taken = {token.span for token in counted}
+    free = [
+        (sentence, token)
+        for sentence, token in items.counts
+        if not (token.role or token.span in taken or Zone.QUOTED in sentence.zones)
+        and not any(line.role or items.is_wanted(line) for line in items.counted_by(token))
+    ]
+    used = {value for token in counted for value in token.values}
+    used.add(sum((token.value for token in counted if token.value), Decimal(0)))
+    names: dict[Sentence, list[Span]] = defaultdict(list)
+    for span in named if free else ():
+        names[view.scan.sentence_at(span)].append(span)
+    for sentence, token in free:
+        if _Number(items, sentence, token).is_loose(used, names[sentence]):
             yield view.scan.quote(token.span)
-    yield from _stray_codes(view, named)
-    yield from _uncounted(view, named)
+    yield from stray_codes(view, items, named)
+    yield from uncounted(view, items, named)

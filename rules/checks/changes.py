@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from rules.analysis import View
 from rules.checks.roles import agrees
 from rules.document import Span, Zone
-from rules.facts.fact import CUE
+from rules.facts.fact import CUE, Fact
+from rules.items import Change, Items
 from rules.mentions.tokens import Token
 from rules.record import Evidence, Flag, Location, Result
 
-_MOST = 50
+_MOST = 50  # Flags of one kind. Every changed quantity is held all the same.
 _CONCERNS = {
     "line_cancelled": "The sender has cancelled a line, and it was left out.",
     "follow_up": "This follows an earlier request quoted below. Check which lines still stand.",
@@ -21,47 +22,64 @@ def _evidence(view: View, span: Span) -> Evidence:
     return Evidence(value=document.text(span), quote=document.text(quote), location=Location.of(document, quote))
 
 
-def quantity_flags(view: View, result: Result, counted: dict[Token, int]) -> Iterator[Flag]:
-    """`counted` gives the item that uses each quantity."""
-    assert view.items
+def _revised(view: View, change: Change, index: int | None) -> Flag:
     document = view.scan.document
-    for new, old, span in view.items.changes[:_MOST]:
-        index = next((counted[token] for token in (new, old) if token in counted), None)
-        before, after = (f" {word} {document.text(token.span)}" if token else "" for word, token in (("from", old), ("to", new)))
-        path = None if index is None else f"items[{index}].quantity"
-        flag = Flag.at(document, span, "quantity_revised", f"Quantity changed{before}{after}.", path)
-        flag.old = _evidence(view, old.span) if old else None
-        yield flag
-    for new, old, _ in view.items.changes:
-        for token in (new, old):
-            if token in counted:
-                result.items[counted[token]]["quantity"].hold("quantity_revised")
-    unplaced = [line for line in view.items.lines if not line.named and any(change.new is line.quantity for change in view.items.changes[:_MOST])]
-    for index in counted.values() if unplaced else ():
-        result.items[index]["quantity"].hold("quantity_revised")  # Any of them may be the one that changed.
-    for code, span in view.items.concerns[:_MOST]:
-        yield Flag.at(document, span, code, _CONCERNS[code])
+    ends = [f" {word} {document.text(end.span)}" for word, end in (("from", change.old), ("to", change.new)) if end]
+    path = None if index is None else f"items[{index}].quantity"
+    flag = Flag.at(document, change.span, "quantity_revised", f"Quantity changed{''.join(ends)}.", path)
+    flag.old = _evidence(view, change.old.span) if change.old else None
+    return flag
 
 
-def schedule_flags(view: View, result: Result) -> Iterator[Flag]:
-    """A shipment whose dates, ship or numbers differ from what the same mail gives as the earlier ones."""
-    document, told = view.scan.document, False
+def quantity_flags(view: View, items: Items, result: Result, counted: dict[Token, int]) -> list[Flag]:
+    """Also holds the changed quantities. `counted` gives the item that uses each quantity."""
+    flags, changed = list[Flag](), set[int]()
+    for change in items.changes:
+        indexes = [counted[token] for token in (change.new, change.old) if token in counted]
+        changed.update(indexes)
+        if len(flags) < _MOST:
+            flags.append(_revised(view, change, next(iter(indexes), None)))
+    news = {change.new for change in items.changes if change.new}
+    if any(not line.named and line.quantity in news for line in items.lines):
+        changed.update(counted.values())  # The mail does not show which line changed, so any of them may have.
+    for index in changed:
+        result.items[index]["quantity"].hold("quantity_revised")
+    concerns = items.concerns[:_MOST]
+    return flags + [Flag.at(view.scan.document, span, code, _CONCERNS[code]) for code, span in concerns]
+
+
+def _is_earlier(fact: Fact) -> bool:
+    return fact.strength >= CUE if fact.old else fact.strength > CUE and Zone.QUOTED in fact.sentence.zones
+
+
+def _changed_values(view: View, result: Result) -> Iterator[Flag]:
+    document = view.scan.document
     for name, spec in view.schema.fields.items():
-        best, field = view.facts.best(name), result.fields[name]
+        best = view.facts.best(name)[:_MOST]
         if not best or Zone.QUOTED in best[0].sentence.zones or not (spec.key or spec.type == "name"):
             continue
-        earlier = [fact for fact in view.facts.named(name) if (fact.old and fact.strength >= CUE) or (fact.strength > CUE and Zone.QUOTED in fact.sentence.zones)]
-        earlier = [fact for fact in earlier if not any(agrees(view, fact.family, fact.key, each.key) for each in best)]
-        if earlier:
-            code, told = "eta_changed" if name in ("eta", "etd") else "value_changed", True
-            message = f"{spec.title or name} changed from {document.text(earlier[0].span)} to {document.text(best[0].span)}."
+        earlier = filter(_is_earlier, view.facts.named(name))
+        old = next(
+            (fact for fact in earlier if not any(agrees(view, fact.family, fact.key, x.key) for x in best)), None
+        )
+        if old:
+            code = "eta_changed" if name in ("eta", "etd") else "value_changed"
+            message = f"{spec.title or name} changed from {document.text(old.span)} to {document.text(best[0].span)}."
             flag = Flag.at(document, view.scan.quote(best[0].span), code, message, name)
-            flag.old = _evidence(view, earlier[0].span)
-            if field.answered:
-                field.hold(code)
+            flag.old = _evidence(view, old.span)
+            if result.fields[name].answered:
+                result.fields[name].hold(code)
             yield flag
+
+
+def schedule_flags(view: View, result: Result) -> list[Flag]:
+    """A shipment whose dates, ship or numbers differ from what the same mail gives as the earlier ones."""
+    flags = list(_changed_values(view, result))
+    spoken = [sentence for sentence in view.scan.current if Zone.SIGNATURE not in sentence.zones]
+    delays = [each.span for each in spoken if "delay" in each.role_tags and "unchanged" not in each.role_tags]
+    if delays and not flags:
+        message = "The sender reports a delay or a new schedule."
+        flags.append(Flag.at(view.scan.document, delays[0], "eta_changed", message))
     if sum(field.answered for field in result.fields.values()) == 1:
-        yield Flag(code="too_little", message="Only one fact about the shipment could be read.")
-    delays = [each for each in view.scan.current if "delay" in each.role_tags and Zone.SIGNATURE not in each.zones and "unchanged" not in each.role_tags]
-    if delays and not told:
-        yield Flag.at(document, delays[0].span, "eta_changed", "The sender reports a delay or a new schedule.")
+        flags.append(Flag(code="too_little", message="Only one fact about the shipment could be read."))
+    return flags

@@ -18,11 +18,10 @@ def _number(field: Field | None) -> Decimal | None:
 
 def check_dates(result: Result) -> None:
     for names in _IN_ORDER:
-        first, second = (result.fields.get(name) for name in names)
-        if first and second and first.answered and second.answered and first.normalized and second.normalized:
-            if str(first.normalized) > str(second.normalized):
-                first.hold("date_order")
-                second.hold("date_order")
+        pair = [field for name in names if (field := result.fields.get(name)) and field.answered and field.normalized]
+        if len(pair) == 2 and str(pair[0].normalized) > str(pair[1].normalized):
+            for field in pair:
+                field.hold("date_order")
 
 
 def _stated(view: View, *names: str) -> list[Decimal]:
@@ -40,7 +39,12 @@ def check_sums(view: View, result: Result) -> None:
     amounts = []
     for item in result.items:
         quantity, price, amount = (_number(item.get(name)) for name in ("quantity", "unit_price", "amount"))
-        if quantity is not None and price is not None and amount is not None and not multiplies(quantity, price, amount):
+        if (
+            quantity is not None
+            and price is not None
+            and amount is not None
+            and not multiplies(quantity, price, amount)
+        ):
             for name in ("quantity", "unit_price", "amount"):
                 item[name].hold("sum_mismatch")
         amounts.append(amount if amount is not None else (quantity or Decimal(0)) * (price or 0))
@@ -52,7 +56,9 @@ def check_sums(view: View, result: Result) -> None:
         result.fields["total"].hold("sum_mismatch")
     elif not result.items:
         known = {*subtotals, *_stated(view, "total", "surcharge", "deduction")}
-        if any(token.kind is Kind.AMOUNT and token.value not in known for sentence in view.scan.current for token in sentence.tokens):
-            result.flags.append(Flag(code="unaccounted", message="The invoice has amounts that belong to no line that was read."))
+        tokens = [token for sentence in view.scan.current for token in sentence.tokens]
+        if stray := next((each for each in tokens if each.kind is Kind.AMOUNT and each.value not in known), None):
+            message = "The invoice has an amount that belongs to no line that was read."
+            result.flags.append(Flag.at(view.scan.document, view.scan.quote(stray.span), "unaccounted", message))
     elif not (_adds_up(lines, view, total) or any(_adds_up(lines, view, base) for base in subtotals)):
         result.flags.append(Flag(code="sum_mismatch", field="total", message="The lines do not add up to the total."))

@@ -17,7 +17,3 @@ class Finding:
     doubts: list[str] = field(default_factory=list)
     supported: bool = False  # The scanner reads the same thing here.
     anchored: bool = False
-
-    @property
-    def merit(self) -> tuple[bool, bool, bool, bool]:
-        return self.span is not None, not self.faults, not self.doubts, self.supported

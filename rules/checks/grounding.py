@@ -4,120 +4,83 @@ import re
 from collections.abc import Iterator
 from decimal import Decimal
 
-from config.schema import FieldSpec
+from rules.checks.claim import NUMERIC, WORDED, Claim, coded_as
 from rules.checks.finding import Finding
 from rules.document import Span
 from rules.facts.dated import day_key
 from rules.facts.labelled import number_key
 from rules.mentions import dates
 from rules.mentions.identifiers import AWB, CONTAINER, bare, container_checks, waybill_checks
-from rules.mentions.lexer import lex_value
-from rules.mentions.lexicon import plain
-from rules.mentions.numbers import plain_decimal, readings
+from rules.mentions.numbers import MOST_DIGITS, plain_decimal, readings
 from rules.mentions.scan import Scan
-from rules.mentions.style import Style
 from rules.mentions.tokens import Kind, Token
 from rules.text import IS_HAN, Haystack, words
 
-NUMERIC = ("quantity", "number", "amount")
-_NAMES = ("text", "company", "person", "place", "name", "product", "colors", "terms")
 _DIGITS = re.compile(r"\d+(?:[.,']\d+)*")
-_JOINED = re.compile(r"[a-z\d][-/_.]?\Z")
-_CONTINUES = re.compile(r"[-/_.]?[a-z\d]")
+_SIGNS = {"$", "¥"}  # Each stands for several currencies.
+_CONTAINER_LENGTH = 13
+_STEM = 5  # Words that begin alike for this long count as the same.
 
 
-class Claim:
-    """A proposed value, cut into tokens in the style of the mail that it is said to come from."""
-
-    def __init__(self, value: str, spec: FieldSpec, style: Style) -> None:
-        self.value, self.spec, self.style, self.folded = value, spec, style, plain(value)
-        self.tokens = lex_value(value, self.folded, style)
-        self.figure = next((token for token in self.tokens if token.kind in (Kind.NUMBER, Kind.AMOUNT)), None)
-        if spec.type == "date" and len(self.tokens) == 1:
-            dates.short(self.tokens[0], style)
-
-    def fault(self) -> str | None:
-        """Why this cannot be a value of its type, whatever the mail says."""
-        kind, tokens = self.spec.type, self.tokens
-        has_digit = any(map(str.isdigit, self.folded))
-        blank = [token for token in tokens if "placeholder" in token.tags]
-        if not any(map(str.isalnum, self.folded)) and kind != "currency":
-            return "placeholder"
-        if blank and not has_digit and (kind not in _NAMES or any(" " in token.text or token.end - token.start >= len(self.folded) / 2 for token in blank)):
-            return "placeholder"
-        fits = True
-        if kind in NUMERIC:
-            fits = self.figure is not None or (has_digit and kind == "quantity") or any("vague" in token.tags for token in tokens)
-        elif kind == "date":
-            fits = any(token.kind is Kind.DATE or token.measure == "period" or token.tags & {"time", "week"} or token.means("months") or token.means("weekdays") or token.text.startswith("net") or re.fullmatch(r"q[1-4]|\d\d?[./]\d\d?", token.text) for token in tokens)
-        elif kind == "containers":
-            fits = bool(CONTAINER.search(self.value))
-        elif kind in ("identifier", "awb"):
-            fits = has_digit or (kind == "identifier" and self.value.isupper() and len(tokens) < 6)
-        elif kind == "currency":
-            fits = self.named("currencies") is not None
-        elif kind in ("place", "name", "person", "company"):
-            fits = any(token.kind is Kind.WORD for token in tokens) or (kind == "name" and tokens[0].kind is Kind.CODE)
-        return None if fits else "wrong_type"
-
-    def named(self, table: str) -> str | None:
-        return next((found for token in self.tokens if (found := token.unit if token.kind is Kind.AMOUNT and table == "currencies" else token.means(table))), None)
-
-    def numbers(self) -> set[Decimal]:
-        """What the value's figure may mean. How the sender meant the digits is settled in the mail, not here."""
-        figure = self.figure
-        if figure is None:
-            return set()
-        scaled = not set(figure.values) & readings(figure.text)
-        return set(figure.values) | (set() if scaled else readings(figure.text))
+def _numbers_in(folded: str) -> list[set[Decimal]]:
+    return [
+        readings(digits) or {Decimal(piece[:MOST_DIGITS]) for piece in re.findall(r"\d+", digits)}
+        for digits in _DIGITS.findall(folded)
+    ]
 
 
-def numbers_in(folded: str) -> list[set[Decimal]]:
-    return [readings(digits) or {Decimal(piece[:24]) for piece in re.findall(r"\d+", digits)} for digits in _DIGITS.findall(folded)]
-
-
-def _has_numbers(claim: Claim, quoted: str, skip: int = 0) -> bool:
-    wanted = numbers_in(claim.folded[skip:])
-    known = set[Decimal]().union(*numbers_in(quoted)) if wanted else set()
+def _has_numbers(value: str, quoted: str) -> bool:
+    wanted = _numbers_in(value)
+    known = set[Decimal]().union(*_numbers_in(quoted)) if wanted else set()
     return all(number & known for number in wanted)
+
+
+def _context(scan: Scan, span: Span, quote: Span) -> str:
+    return f"{scan.folded(scan.quote(span))} {scan.folded(quote)}"
+
+
+def _compare_units(scan: Scan, claim: Claim, token: Token, found: Finding) -> None:
+    figure, counts = claim.figure, claim.spec.type == "quantity"
+    if counts and token.kind is Kind.AMOUNT:
+        found.faults.append("wrong_type")
+    elif figure and figure.kind is Kind.AMOUNT:
+        codes = {scan.style.currency(each.unit or "") for each in (figure, token)}
+        if token.measure or counts:
+            found.faults.append("wrong_type")
+        elif token.kind is Kind.AMOUNT and len(codes) > 1 and not codes & _SIGNS:
+            found.faults.append("wrong_currency")
+    elif figure and figure.unit and figure.unit != token.unit and (token.unit or figure.unit != "piece"):
+        (found.faults if token.measure else found.doubts).append("wrong_unit")
 
 
 def _figures(scan: Scan, claim: Claim, quote: Span) -> Iterator[Finding]:
     figure, wanted = claim.figure, claim.numbers()
     for token in scan.tokens(quote):
-        if token.kind not in (Kind.NUMBER, Kind.AMOUNT):
-            continue
-        if not (wanted & set(token.values) or (figure is None and token.text == claim.folded.split()[0])):
+        same = wanted.intersection(token.values) if figure else [token.text] == claim.folded.split()[:1]
+        if token.kind not in (Kind.NUMBER, Kind.AMOUNT) or not same:
             continue
         found = Finding(quote, token.span, token, key=number_key(token))
-        if token.value is None:
-            found.doubts.append("no_exact_number" if token.form == "range" else "ambiguous_number")
-        else:
+        if token.value is not None:
             found.normalized = plain_decimal(token.value, trim=claim.spec.type != "amount")
-            found.doubts += ["ambiguous_number"] if token.form == "spaced" else []
-        if figure and figure.kind is Kind.AMOUNT:
-            given, stated = (scan.style.currency(each.unit or "") for each in (figure, token))
-            if token.measure or claim.spec.type == "quantity":
-                found.faults.append("wrong_type")
-            elif token.kind is Kind.AMOUNT and given != stated and not {given, stated} & {"$", "¥"}:
-                found.faults.append("wrong_currency")
-        elif claim.spec.type == "quantity" and token.kind is Kind.AMOUNT:
-            found.faults.append("wrong_type")
-        elif figure and figure.unit and figure.unit != token.unit and (token.unit or figure.unit != "piece"):
-            (found.faults if token.measure else found.doubts).append("wrong_unit")
-        if figure and token.form != "range" and not _has_numbers(claim, scan.folded(scan.quote(token.span)) + " " + scan.folded(quote), figure.end):
+        if token.value is None or token.form == "spaced":
+            found.doubts.append("no_exact_number" if token.form == "range" else "ambiguous_number")
+        _compare_units(scan, claim, token, found)
+        rest = claim.folded[figure.end :] if figure and token.form != "range" else ""
+        if rest and not _has_numbers(rest, _context(scan, token.span, quote)):
             found.faults.append("number_not_in_quote")
         yield found
 
 
 def _dates(scan: Scan, claim: Claim, quote: Span, given: Token) -> Iterator[Finding]:
+    wanted = words(claim.folded[given.start : given.end])
     for token in scan.tokens(quote):
         if token.kind is not Kind.DATE and token.text == given.text:
             dates.short(token, scan.style)
-        same_words = words(scan.folded(token.span)) == words(claim.folded[given.start : given.end])
+        if token.kind is not Kind.DATE:
+            continue
+        written = words(scan.folded(token.span))
         # With no mail date there are no years, so "15 March" and "March 15" compare by their words.
-        loosely = not token.days and set(words(claim.folded[given.start : given.end])) <= set(words(scan.folded(token.span)))
-        if token.kind is Kind.DATE and (set(token.days) & set(given.days) or same_words or loosely):
+        if set(token.days) & set(given.days) or wanted == written or (not token.days and set(wanted) <= set(written)):
             normalized = token.days[0].isoformat() if len(token.days) == 1 else None
             doubts = ["ambiguous_date"] if len(token.days) > 1 else []
             yield Finding(quote, token.span, token, normalized, day_key(token), doubts=doubts)
@@ -125,11 +88,13 @@ def _dates(scan: Scan, claim: Claim, quote: Span, given: Token) -> Iterator[Find
 
 def _containers(scan: Scan, claim: Claim, quote: Span) -> Iterator[Finding]:
     text = scan.sources[quote.part].part.text
-    stated = {bare(found[0]): found.span() for found in CONTAINER.finditer(text, max(quote.start - 13, 0), quote.end + 13)}
-    numbers = list(dict.fromkeys(bare(number) for number in CONTAINER.findall(claim.value)))
+    near = CONTAINER.finditer(text, max(quote.start - _CONTAINER_LENGTH, 0), quote.end + _CONTAINER_LENGTH)
+    stated = {bare(found[0]): found.span() for found in near}
+    numbers = list(dict.fromkeys(map(bare, CONTAINER.findall(claim.value))))
     inside = [number for number in numbers if number in stated]
     # One quote cannot cover containers that stand in rows far apart, so the rest may be anywhere in the mail.
-    if inside and all(number in stated or any(number in bare(source.text) for source in scan.sources.values()) for number in numbers):
+    whole = "" if inside == numbers else " ".join(bare(source.text) for source in scan.sources.values())
+    if inside and all(number in stated or number in whole for number in numbers):
         doubts = [] if all(map(container_checks, numbers)) else ["check_digit"]
         yield Finding(quote, Span(quote.part, *stated[inside[0]]), normalized=numbers, key=inside[0], doubts=doubts)
 
@@ -137,68 +102,90 @@ def _containers(scan: Scan, claim: Claim, quote: Span) -> Iterator[Finding]:
 def _coded(scan: Scan, claim: Claim, quote: Span, table: str) -> Iterator[Finding]:
     given = scan.style.currency(claim.named(table) or "")
     for token in scan.tokens(quote):
-        stated = token.unit if token.kind is Kind.AMOUNT and table == "currencies" else token.means(table)
-        if stated and (stated := scan.style.currency(stated)) == given:
-            yield Finding(quote, token.span, token, None if stated in "$¥" else stated, stated)
+        if (stated := coded_as(token, table)) and scan.style.currency(stated) == given:
+            yield Finding(quote, token.span, token, None if given in _SIGNS else given, given)
 
 
-def _is_cut(scan: Scan, span: Span, kind: str) -> bool:
-    """Whether the words are only a part of a longer code or number. A label such as "PO-" may be left off."""
+def _cuts_number(text: str, span: Span) -> bool:
+    before, after = text[max(span.start - 2, 0) : span.start], text[span.end : span.end + 2]
+    if text[span.start].isdigit() and re.search(r"\d[.,]?\Z", before):
+        return True
+    return text[span.end - 1].isdigit() and bool(re.match(r"[.,]?\d", after))
+
+
+def _cuts_code(scan: Scan, span: Span) -> bool:
+    """Whether the words are only a part of a longer code. A label such as "PO-" or "V." may be left off."""
     source = scan.sources[span.part]
-    text = source.text
-    before, after = text[max(span.start - 12, 0) : span.start], text[span.end : span.end + 2]
-    if kind not in ("identifier", "awb"):
-        first, last = text[span.start], text[span.end - 1]
-        return bool(first.isdigit() and re.search(r"\d[.,]?\Z", before) or last.isdigit() and re.match(r"[.,]?\d", after))
+    before, after = source.text[max(span.start - 12, 0) : span.start], source.text[span.end : span.end + 2]
+    if re.match(r"[-/_.]?[a-z\d]", after):
+        return True
+    if not re.search(r"[a-z\d][-/_.]?\Z", before):
+        return False
     prefix = re.search(r"(?<![a-z\d])([a-z/]+)[-_.#/]?\Z", before)
-    labelled = prefix is not None and bool(source.labels.tags(prefix[1]) or prefix[1] == "v")
-    return bool(_JOINED.search(before) and not labelled or _CONTINUES.match(after))
+    return not (prefix and (source.labels.tags(prefix[1]) or source.labels.tags(f"{prefix[1]}.")))
 
 
-def _words(scan: Scan, claim: Claim, quote: Span) -> Iterator[Finding]:
-    text, kind = scan.sources[quote.part].part.text, claim.spec.type
-    quoted = text[quote.start : quote.end]
-    copied = [(0, len(quoted))] if quoted == claim.value else Haystack(quoted).find(claim.value.strip(",，。、 "), most=5)
-    for start, end in copied:
-        span = Span(quote.part, quote.start + start, quote.start + end)
-        written = " ".join(text[span.start : span.end].split())
-        found = Finding(quote, span, normalized=None if kind in (*NUMERIC, "date") else written, key=" ".join(words(scan.folded(span))))
-        if _is_cut(scan, span, kind):
-            found.faults.append("cut_short")
-        if kind in ("identifier", "awb"):
-            found.key = bare(written)
-        if kind == "awb" and AWB.fullmatch(written):
-            found.normalized = f"{found.key[:3]}-{found.key[3:]}"
-            found.doubts += [] if waybill_checks(found.key) else ["check_digit"]
-        found.doubts += ["no_exact_number"] if kind in NUMERIC else ["wrong_type"] if kind == "incoterm" else []
-        yield found
-    if copied or claim.spec.copy_only or kind not in (*_NAMES, "date") or not _has_numbers(claim, scan.folded(quote)):
-        return
-    wanted = set(words(claim.folded))
-    shared = [token for token in scan.tokens(quote) if wanted & set(words(scan.folded(token.span))) and "filler" not in token.tags]
-    if shared and (len(shared) > 1 or not IS_HAN.match(shared[0].text)):
+def _copied(scan: Scan, claim: Claim, quote: Span, span: Span) -> Finding:
+    source, kind = scan.sources[span.part], claim.spec.type
+    written, is_code = " ".join(source.part.text[span.start : span.end].split()), kind in ("identifier", "awb")
+    key = bare(written) if is_code else " ".join(words(scan.folded(span)))
+    found = Finding(quote, span, normalized=None if kind in (*NUMERIC, "date") else written, key=key)
+    if _cuts_code(scan, span) if is_code else _cuts_number(source.text, span):
+        found.faults.append("cut_short")
+    if kind == "awb" and AWB.fullmatch(written):
+        found.normalized = f"{key[:3]}-{key[3:]}"
+        if not waybill_checks(key):
+            found.doubts.append("check_digit")
+    elif kind in NUMERIC:
+        found.doubts.append("no_exact_number")
+    elif kind == "incoterm":
+        found.doubts.append("wrong_type")
+    return found
+
+
+def _reworded(scan: Scan, claim: Claim, quote: Span) -> Iterator[Finding]:
+    """A value in other words than the sender's must still share words with its quote, and all its numbers."""
+    wanted = words(claim.folded)
+    tokens = [token for token in scan.tokens(quote) if "filler" not in token.tags]
+    shared = [token for token in tokens if set(wanted).intersection(words(scan.folded(token.span)))]
+    one_character = len(shared) == 1 and IS_HAN.match(shared[0].text)
+    if shared and not one_character and _has_numbers(claim.folded, scan.folded(quote)):
         span = Span(quote.part, shared[0].start, shared[-1].end)
-        nearby = set(words(scan.folded(scan.quote(span)) + " " + scan.folded(quote)))
-        known = {word[:5] for word in nearby}
-        doubts = [] if all(word[:5] in known or "filler" in scan.style.terms.tags(word) for word in wanted) else ["reworded"]
-        yield Finding(quote, span, normalized=None if kind == "date" else claim.value, key=" ".join(words(claim.folded)), doubts=doubts)
+        known = {word[:_STEM] for word in words(_context(scan, span, quote))}
+        added = [word for word in wanted if word[:_STEM] not in known and "filler" not in scan.style.terms.tags(word)]
+        normalized = None if claim.spec.type == "date" else claim.value
+        yield Finding(quote, span, normalized=normalized, key=" ".join(wanted), doubts=["reworded"] if added else [])
+
+
+def _worded(scan: Scan, claim: Claim, quote: Span) -> list[Finding]:
+    quoted = scan.sources[quote.part].part.text[quote.start : quote.end]
+    places = [(0, len(quoted))] if quoted == claim.value else Haystack(quoted).find(claim.value.strip(",，。、 "), 5)
+    spans = [Span(quote.part, quote.start + start, quote.start + end) for start, end in places]
+    if spans or claim.spec.copy_only or claim.spec.type not in (*WORDED, "date"):
+        return [_copied(scan, claim, quote, span) for span in spans]
+    return list(_reworded(scan, claim, quote))
+
+
+def _by_type(scan: Scan, claim: Claim, quote: Span) -> list[Finding]:
+    kind = claim.spec.type
+    if kind in NUMERIC:
+        found = list(_figures(scan, claim, quote))
+        return found if found or claim.figure else _worded(scan, claim, quote)
+    if kind == "date" and (day := claim.first(Kind.DATE)):
+        found = list(_dates(scan, claim, quote, day))
+        return found if found or (day.days and not day.form) else _worded(scan, claim, quote)
+    if kind == "containers":
+        return list(_containers(scan, claim, quote))
+    if kind == "currency" or (kind == "incoterm" and claim.named("incoterms")):
+        return list(_coded(scan, claim, quote, "currencies" if kind == "currency" else "incoterms"))
+    return _worded(scan, claim, quote)
 
 
 def ground(scan: Scan, claim: Claim, quote: Span) -> list[Finding]:
     """Each place in the quote where the value stands. With none, one finding that says what is missing."""
-    kind = claim.spec.type
-    day = next((token for token in claim.tokens if token.kind is Kind.DATE), None)
-    if kind in NUMERIC:
-        found = list(_figures(scan, claim, quote)) or ([] if claim.figure else list(_words(scan, claim, quote)))
-    elif kind == "date" and day:
-        found = list(_dates(scan, claim, quote, day)) or ([] if day.days and not day.form else list(_words(scan, claim, quote)))
-    elif kind == "containers":
-        found = list(_containers(scan, claim, quote))
-    elif kind == "currency" or (kind == "incoterm" and claim.named("incoterms")):
-        found = list(_coded(scan, claim, quote, "currencies" if kind == "currency" else "incoterms"))
-    else:
-        found = list(_words(scan, claim, quote))
-    if claim.spec.copy_only and not found:
+    if found := _by_type(scan, claim, quote):
+        return found
+    if claim.spec.copy_only:
         return [Finding(quote, faults=["not_copied"])]
-    numeric = kind in NUMERIC or not _has_numbers(claim, scan.folded(quote))
-    return found or [Finding(quote, faults=["number_not_in_quote" if numeric else "value_not_in_quote"])]
+    numeric = claim.spec.type in NUMERIC or not _has_numbers(claim.folded, scan.folded(quote))
+    return [Finding(quote, faults=["number_not_in_quote" if numeric else "value_not_in_quote"])]

@@ -1,69 +1,110 @@
 """Checks the values of one item together, so that each rests on the item's own line."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import partial
 
-from rules.checks import lines
 from rules.checks.finding import Finding
+from rules.checks.lines import LineJudge, holds
 from rules.checks.locating import Locator
-from rules.items import Line
+from rules.document import Span
+from rules.items import Items, Line
+from rules.mentions.identifiers import bare
+from rules.mentions.sentences import Sentence
 from rules.mentions.tokens import Token
 from rules.record import Proposed
 
-_IDENTITY = ("part_number", "product")
+_IDENTITY = {"part_number": 3, "product": 2}  # With how much each counts in finding the item's line.
+_MOST_ANCHORS = 20
 
 
 class ItemChecker:
-    def __init__(self, locator: Locator) -> None:
-        self.locator, self.view = locator, locator.view
-        assert self.view.items
-        self.items = self.view.items
+    def __init__(self, locator: Locator, items: Items) -> None:
+        self.locator, self.items, self.scan = locator, items, locator.scan
+        self.specs = locator.view.schema.items
+        self.judge = LineJudge(locator.view, items)
         self._uses: Counter[Token] = Counter()
-        self._lending: dict[object, list[Line]] = {}
-        for line in self.items.lines:
+        # Lines that take their name from another sentence, by that sentence.
+        self._borrowers: dict[Sentence, list[Line]] = defaultdict(list)
+        for line in items.lines:
             for name in _IDENTITY:
                 if (span := line.values.get(name)) and not line.region.overlaps(span):
-                    self._lending.setdefault(self.view.scan.sentence_at(span), []).append(line)
-
-    def _homes(self, proposed: dict[str, Proposed]) -> list[Line]:
-        """The lines that the item's code and name point to, those not yet taken first."""
-        votes: Counter[Line] = Counter()
-        for weight, name in zip((3, 2), _IDENTITY, strict=True):
-            if given := proposed.get(name):
-                places = [given.at] if given.at else self.locator.places(given.value) or self.locator.places(given.quote)
-                lent = [line for span in places for line in self._lending.get(self.view.scan.sentence_at(span), []) if lines.holds(line, span)]
-                for line in dict.fromkeys([*(line for span in places for line in self.items.at(span)), *lent]):
-                    votes[line] += weight
-        best = max((count for line, count in votes.items() if self.items.is_wanted(line)), default=max(votes.values(), default=0))
-        return sorted((line for line, count in votes.items() if count >= best), key=lambda line: (not self.items.is_wanted(line), self._is_taken(line.quantity)))
-
-    def _is_taken(self, token: Token | None) -> bool:
-        return token is not None and self._uses[token] >= max(sum(map(self.items.is_wanted, self.items.counted_by(token))), 1)
-
-    def _judge_quantity(self, homes: list[Line], copied: bool, found: Finding) -> None:
-        lines.judge_quantity(self.view, found, homes, copied=copied)
-        if self._is_taken(found.token) and not (found.token and found.token.form == "break"):
-            found.doubts.append("used_twice")
+                    self._borrowers[self.scan.sentence_at(span)].append(line)
 
     def check(self, proposed: dict[str, Proposed]) -> dict[str, Finding]:
-        specs, homes = self.view.schema.items, self._homes(proposed)
+        homes = self._homes(proposed)
         findings: dict[str, Finding] = {}
         line = next(iter(homes), None)
         if "quantity" in proposed:
-            counts = [home.quantity.span for home in homes if home.quantity] or [each.quantity.span for each in self.items.lines[:20] if each.quantity]
-            found = findings["quantity"] = self.locator.locate(proposed["quantity"], specs["quantity"], partial(self._judge_quantity, homes, proposed["quantity"].at is not None), [home.region for home in homes], counts)
-            if found.token and not found.faults:
-                self._uses[found.token] += 1
-                own = [each for each in self.items.counted_by(found.token) if self.items.is_wanted(each)]
-                line = next((each for each in own if each in homes), own[0] if own else line if found.doubts else None)
+            findings["quantity"], line = self._quantity(proposed["quantity"], homes)
+        within = (
+            [line.region, *(span for span in line.values.values() if not span.overlaps(line.region))] if line else []
+        )
         for name, given in proposed.items():
             if name != "quantity":
-                within = [line.region, *(span for span in line.values.values() if not span.overlaps(line.region))] if line else []
                 likely = [line.values[name]] if line and name in line.values else []
-                findings[name] = self.locator.locate(given, specs[name], partial(lines.judge_value, self.view, name, line=line), within, likely)
-        if line and line.doubts and "product" in findings and proposed["product"].at:
-            findings["product"].doubts += [doubt for doubt in line.doubts if doubt in ("unclear_line", "unlabelled")]
-        named = [given.value for name, given in proposed.items() if name in _IDENTITY]
-        if "product" in findings and "part_number" in specs and "part_number" not in findings and lines.leaves_out_code(self.view, line, named):
-            findings["product"].doubts.append("code_left_out")
+                judge = partial(self.judge.value, name, line)
+                findings[name] = self.locator.locate(given, self.specs[name], judge, within, likely)
+        if line and "product" in findings:
+            findings["product"].doubts += self._doubts_of_name(line, proposed)
         return findings
+
+    def _lines_with(self, given: Proposed) -> list[Line]:
+        places = [given.at] if given.at else self.locator.places(given.value) or self.locator.places(given.quote)
+        lines = [line for span in places for line in self.items.at(span)]
+        for span in places if self._borrowers else ():
+            lines += [line for line in self._borrowers.get(self.scan.sentence_at(span), []) if holds(line, span)]
+        return list(dict.fromkeys(lines))
+
+    def _homes(self, proposed: dict[str, Proposed]) -> list[Line]:
+        """The lines that the item's code and name point to, those not yet taken first."""
+        count = proposed.get("quantity")
+        if count and count.at and (own := self._copied_from(count.at, proposed)):
+            return own
+        votes: Counter[Line] = Counter()
+        for name, weight in _IDENTITY.items():
+            for line in self._lines_with(proposed[name]) if name in proposed else ():
+                votes[line] += weight
+        wanted = [votes[line] for line in votes if self.items.is_wanted(line)]
+        best = max(wanted or votes.values(), default=0)
+        homes = [line for line, count in votes.items() if count >= best]
+        return sorted(homes, key=lambda line: (not self.items.is_wanted(line), self._is_taken(line.quantity)))
+
+    def _copied_from(self, count: Span, proposed: dict[str, Proposed]) -> list[Line]:
+        """The scanner's own line, if the item is a copy of it."""
+        spans = {name: proposed[name].at for name in _IDENTITY if name in proposed}
+        lines = [line for token in self.scan.tokens(count) for line in self.items.counted_by(token)]
+        copies = [line for line in lines if all(line.values.get(name) == span for name, span in spans.items())]
+        return [line for line in copies if self.items.is_wanted(line)][:1] if spans else []
+
+    def _wanted(self, token: Token) -> list[Line]:
+        return [line for line in self.items.counted_by(token) if self.items.is_wanted(line)]
+
+    def _is_taken(self, token: Token | None) -> bool:
+        return token is not None and self._uses[token] > 0 and self._uses[token] >= len(self._wanted(token))
+
+    def _quantity(self, given: Proposed, homes: list[Line]) -> tuple[Finding, Line | None]:
+        """The finding, and the line that the item's other values must belong to."""
+
+        def judge(found: Finding, _: Span) -> None:
+            self.judge.quantity(homes, given.at is not None, found)
+            if found.token and found.token.form != "break" and self._is_taken(found.token):
+                found.doubts.append("used_twice")
+
+        counts = [line.quantity.span for line in homes if line.quantity]
+        counts = counts or [line.quantity.span for line in self.items.lines[:_MOST_ANCHORS] if line.quantity]
+        found = self.locator.locate(given, self.specs["quantity"], judge, [line.region for line in homes], counts)
+        home = next(iter(homes), None)
+        if found.token is None or found.faults:
+            return found, home
+        self._uses[found.token] += 1
+        if own := self._wanted(found.token):
+            return found, next((line for line in own if line in homes), own[0])
+        return found, home if found.doubts else None
+
+    def _doubts_of_name(self, line: Line, proposed: dict[str, Proposed]) -> list[str]:
+        guessed = [doubt for doubt in line.doubts if doubt in ("unclear_line", "unlabelled")]
+        doubts = guessed if proposed["product"].at else []
+        code = line.values.get("part_number") if "part_number" in self.specs and "part_number" not in proposed else None
+        if code and bare(self.scan.folded(code)) not in bare(proposed["product"].value):
+            doubts.append("code_left_out")
+        return doubts

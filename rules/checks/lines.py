@@ -3,115 +3,143 @@
 from rules.analysis import View
 from rules.checks.finding import Finding
 from rules.document import Span, Zone
-from rules.facts.fact import is_old
+from rules.facts.fact import CUE, is_old
 from rules.items import Items, Line
 from rules.mentions.identifiers import bare, is_part_code
-from rules.mentions.tokens import Kind
+from rules.mentions.tokens import Kind, Token
 
-_REASONS = {"old": "superseded", "position": "other_role", "reference": "other_role", "year": "other_role", "background": "other_role"}  # fmt: skip
 _MONEY = ("target_price", "unit_price", "amount")
+_IDENTITY = ("part_number", "product")
 
 
-def _items(view: View) -> Items:
-    assert view.items
-    return view.items
+def _reason(role: str) -> str:
+    if role == "old":
+        return "superseded"
+    return "other_role" if role in ("position", "reference", "year", "background") else role
 
 
 def holds(line: Line, span: Span) -> bool:
     return line.region.overlaps(span) or any(span.overlaps(each) for each in line.values.values())
 
 
-def judge_quantity(view: View, found: Finding, homes: list[Line], *, copied: bool) -> None:
-    """`homes` are the lines that the item's name and code point to. A `copied` value is the scanner's own reading."""
-    items, token, span = _items(view), found.token, found.span
-    assert span
-    if token is None:
-        return
-    own = items.counted_by(token)
-    wanted = [line for line in own if items.is_wanted(line)]
-    role = token.role or next((line.role for line in own if not wanted), "")
-    if role and role != "restated":
-        found.doubts.append(_REASONS.get(role, role))
-    elif wanted:
-        chosen = [line for line in wanted if line in homes]
-        counted = [line for line in homes if line.quantity and line.quantity.values != token.values and items.is_wanted(line)]
-        if not chosen and (counted or any(line.row for line in homes)) and wanted[0].named:
+class LineJudge:
+    def __init__(self, view: View, items: Items) -> None:
+        self.view, self.scan, self.items = view, view.scan, items
+
+    def quantity(self, homes: list[Line], copied: bool, found: Finding) -> None:
+        """`homes` are the lines that the item's name and code point to. `copied` means the scanner's own reading."""
+        token = found.token
+        if token is None:
+            return
+        own = self.items.counted_by(token)
+        wanted = [line for line in own if self.items.is_wanted(line)]
+        role = token.role or next((line.role for line in own if not wanted), "")
+        if role and role != "restated":
+            found.doubts.append(_reason(role))
+        elif not wanted:
+            found.doubts += filter(None, [self._doubt_of_unread(token, homes, role)])
+        elif self._is_another_row(token, wanted, homes):
             found.doubts.append("other_row")
         else:
+            line = next((line for line in wanted if line in homes), wanted[0])
             # Where the scanner had to guess, another reader's agreement settles it.
-            found.doubts += [doubt for doubt in (chosen or wanted)[0].doubts if copied or doubt != "unclear_line"]
+            found.doubts += [doubt for doubt in line.doubts if copied or doubt != "unclear_line"]
             found.supported = True
-    elif Zone.QUOTED in view.scan.zones(span):
-        found.doubts.append("quoted_history")
-    elif any(line.quantity and items.is_wanted(line) for line in homes) and all(line.quantity and line.quantity.values != token.values for line in homes):
-        found.doubts.append("conflict")
-    elif (role == "restated" and token.strength and not homes and items.at(span)) or any(line.row and line.quantity and items.is_wanted(line) for line in items.at(span)):
-        found.doubts.append("other_role")
-    elif not token.strength and not any(line.row for line in items.at(span)) and token.form != "spelled" and token.kind is Kind.NUMBER and not token.measure:
-        found.doubts.append("unlabelled")
+
+    def _is_another_row(self, token: Token, wanted: list[Line], homes: list[Line]) -> bool:
+        if not wanted[0].named or any(line in homes for line in wanted):
+            return False
+        return any(line.row or (self.items.is_wanted(line) and _differs(line, token)) for line in homes)
+
+    def _doubt_of_unread(self, token: Token, homes: list[Line], role: str) -> str | None:
+        """Of a number that the scanner does not take for any line's quantity."""
+        around = self.items.at(token.span)
+        if Zone.QUOTED in self.scan.zones(token.span):
+            return "quoted_history"
+        if any(map(self.items.is_wanted, homes)) and all(_differs(line, token) for line in homes):
+            return "conflict"
+        if role == "restated" and token.strength and around and not homes:
+            return "other_role"
+        if any(line.row and line.quantity and self.items.is_wanted(line) for line in around):
+            return "other_role"
+        bare_number = token.kind is Kind.NUMBER and not token.measure and token.form != "spelled"
+        return "unlabelled" if bare_number and not token.strength and not any(line.row for line in around) else None
+
+    def value(self, name: str, line: Line | None, found: Finding, span: Span) -> None:
+        """`line` is where the item's quantity stands, once that is known."""
+        if line and line.values.get(name) == span:
+            found.supported = True
+            return
+        if name in _MONEY:
+            found.supported = line is not None and name in line.values and line.values[name].overlaps(span)
+            doubts = [None if found.supported else self._doubt_of_money(name, line, found.token, span)]
+        else:
+            around = self.items.at(span)
+            found.supported = holds(line, span) if line else any(map(self.items.is_wanted, around))
+            doubts = [None if line and found.supported else self._doubt_of_place(line, around, span)]
+            doubts.append(self._doubt_of_kind(name, line, found, span))
+        found.doubts += filter(None, doubts)
+
+    def _doubt_of_money(self, name: str, line: Line | None, token: Token | None, span: Span) -> str | None:
+        stated = line.values.get(name) if line else None
+        if stated and token and any(each.values == token.values for each in self.scan.tokens(stated)):
+            return None
+        if token and token.role in ("past", "rival", "total"):
+            return token.role
+        is_target = name == "target_price"
+        if any(other.row or not is_target for other in self.items.at(span)):
+            if line is None or not line.region.overlaps(span):
+                return "other_row"
+            return "other_role" if stated or is_target or any(map(span.overlaps, line.values.values())) else None
+        if is_target:
+            return self._doubt_of_target(line, token)
+        summed = any(fact.name in ("total", "subtotal", "surcharge") for fact in self.view.facts.at(span))
+        return "other_role" if summed else None
+
+    def _doubt_of_target(self, line: Line | None, token: Token | None) -> str | None:
+        if token is None or token.role != "target":
+            return "unlabelled"
+        meant = self.items.targets.get(token, [])
+        if line is None or not (meant or "target_price" in line.values):
+            return None
+        same_thing = any(all(other.values.get(name) == line.values.get(name) for name in _IDENTITY) for other in meant)
+        return None if same_thing and not line.shared else "other_row"
+
+    def _doubt_of_place(self, line: Line | None, around: list[Line], span: Span) -> str | None:
+        """Of words that stand outside the item's own line."""
+        if around and all(other.role for other in around):
+            return _reason(around[0].role)
+        counted = any(other.named and other.quantity and other.quantity.role != "old" for other in around)
+        if not (line and line.named and counted and any(map(self.items.is_wanted, around))):
+            return None
+        own_words = " ".join(map(self.scan.folded, (line.region, *line.values.values())))
+        return None if bare(self.scan.folded(span)) in bare(own_words) else "other_row"
+
+    def _doubt_of_kind(self, name: str, line: Line | None, found: Finding, span: Span) -> str | None:
+        """Whether the words can be a colour or a code at all."""
+        tokens = [] if name == "product" else self.scan.tokens(span)
+        if not tokens:
+            return None
+        sentence, kind = self.scan.sentence_at(span), self.view.schema.items[name].type
+        if is_old(sentence, sentence.index_at(tokens[0].start)):
+            return "superseded"
+        if kind == "colors":
+            labelled = len(tokens) > 1 and any("colors" in hit.tags for hit in sentence.labels)
+            placed = line is not None and holds(line, span) and line.values.get("product") != span
+            return None if labelled or placed or any("color" in token.tags for token in tokens) else "unlabelled"
+        return self._doubt_of_code(line, found, span, tokens) if kind == "identifier" else None
+
+    def _doubt_of_code(self, line: Line | None, found: Finding, span: Span, tokens: list[Token]) -> str | None:
+        labelled = any(fact.family == "identifier" and fact.strength > CUE for fact in self.view.facts.at(span))
+        if (labelled and not self.items.at(span)) or (line and line.quantity in tokens):
+            return "other_role"
+        code = line.values.get("part_number") if line else None
+        if line is None or code is None or bare(self.scan.folded(code)) in found.key:
+            return None
+        if not found.supported or not any(is_part_code(token, self.scan.style) for token in tokens):
+            return "other_role"
+        return "conflict" if line.row and not code.overlaps(span) else None
 
 
-def _judge_money(view: View, name: str, found: Finding, line: Line | None) -> None:
-    items, token, span = _items(view), found.token, found.span
-    assert span
-    if line and name in line.values and line.values[name].overlaps(span):
-        found.supported = True
-    elif line and name in line.values and token and any(each.values == token.values for each in view.scan.tokens(line.values[name])):
-        pass
-    elif token and token.role in ("past", "rival", "total"):
-        found.doubts.append(token.role)
-    elif any(other.row or name != "target_price" for other in items.at(span)):
-        if line is None or not line.region.overlaps(span):
-            found.doubts.append("other_row")
-        elif name in line.values or any(span.overlaps(each) for each in line.values.values()) or name == "target_price":
-            found.doubts.append("other_role")
-    elif name != "target_price":
-        found.doubts += ["other_role"] if view.facts.at(span) and any(fact.name in ("total", "subtotal", "surcharge") for fact in view.facts.at(span)) else []
-    elif not token or token.role != "target":
-        found.doubts.append("unlabelled")
-    elif line and (name in line.values or items.targets.get(token)) and not any(other.values.get("product") == line.values.get("product") and other.values.get("part_number") == line.values.get("part_number") and not line.shared for other in items.targets.get(token, [])):
-        found.doubts.append("other_row")
-
-
-def judge_value(view: View, name: str, found: Finding, line: Line | None) -> None:
-    """`line` is where the item's quantity stands, once that is known."""
-    items, span, scan = _items(view), found.span, view.scan
-    assert span
-    spec = view.schema.items[name]
-    around = items.at(span)
-    if name in _MONEY:
-        _judge_money(view, name, found, line)
-        return
-    if line and holds(line, span):
-        found.supported = True
-    elif around and all(other.role for other in around):
-        found.doubts.append(_REASONS.get(around[0].role, around[0].role))
-    elif line and line.named and any(other.named and other.quantity and other.quantity.role != "old" for other in around):
-        if bare(scan.folded(span)) not in bare(" ".join(scan.folded(each) for each in (line.region, *line.values.values()))) and any(map(items.is_wanted, around)):
-            found.doubts.append("other_row")
-    elif line is None:
-        found.supported = any(map(items.is_wanted, around))
-    tokens = scan.tokens(span) if name != "product" and not (line and line.values.get(name) == span) else []
-    if not tokens:
-        return
-    sentence = scan.sentence_at(span)
-    if is_old(sentence, sentence.index_at(tokens[0].start)):
-        found.doubts.append("superseded")
-    elif spec.type == "colors":
-        labelled = any("colors" in hit.tags for hit in scan.sentence_at(span).labels) and len(tokens) > 1
-        placed = line is not None and ("colors" in line.values and line.values["colors"].overlaps(span) or line.region.overlaps(span) and line.values.get("product") != span)
-        if not (labelled or placed or any("color" in token.tags for token in tokens)):
-            found.doubts.append("unlabelled")
-    elif spec.type == "identifier":
-        other = any(fact.family == "identifier" and fact.strength > 2 for fact in view.facts.at(span)) and not around
-        rival = line is not None and "part_number" in line.values and bare(scan.folded(line.values["part_number"])) not in found.key
-        if other or (rival and not found.supported) or (rival and line and not any(is_part_code(token, scan.style) for token in tokens)) or any(token is (line and line.quantity) for token in tokens):
-            found.doubts.append("other_role")
-        elif rival and line and line.row and not line.values["part_number"].overlaps(span):
-            found.doubts.append("conflict")
-
-
-def leaves_out_code(view: View, line: Line | None, named: list[str]) -> bool:
-    """Whether the mail gives the line a code that none of the item's values has."""
-    code = line.values.get("part_number") if line else None
-    return code is not None and not any(bare(view.scan.folded(code)) in bare(value) for value in named)
+def _differs(line: Line, token: Token) -> bool:
+    return line.quantity is not None and line.quantity.values != token.values

@@ -4,15 +4,13 @@ from itertools import pairwise
 
 from rules.analysis import View
 from rules.checks.finding import Finding
+from rules.checks.plausibility import NAMED, is_plausible
 from rules.document import Span, Zone
 from rules.facts import OTHER, Fact, dated
-from rules.facts.dated import AHEAD
 from rules.facts.fact import CUE, HINT, LABEL, family_of
 from rules.facts.terms import states_terms
-from rules.mentions.tokens import Kind, at, is_content
-from rules.text import IS_HAN, words
+from rules.text import IS_HAN
 
-_NAMED = ("place", "name", "company", "person")
 _FREE = ("terms", "text", "product", "colors", "company", "person")  # These can be worded in several ways at once.
 _COMMON = frozenset({"filler", "site", "legal_form", "street"})
 
@@ -24,11 +22,15 @@ def _telling(view: View, key: str) -> set[str]:
 
 
 def agrees(view: View, family: str, one: str, other: str) -> bool:
-    if family == "name":
-        return _telling(view, one) <= _telling(view, other) or _telling(view, other) <= _telling(view, one)
-    if family in _NAMED:
-        return bool(_telling(view, one) & _telling(view, other))
-    return one == other or (family == "identifier" and min(len(one), len(other)) > 3 and (one.endswith(other) or other.endswith(one)))
+    """Whether two keys can be the same value: "Leeds" and "our Leeds depot", or "PO4417" and "4417"."""
+    if one == other:
+        return True
+    if family in NAMED:
+        first, second = _telling(view, one), _telling(view, other)
+        # Sister ships share a word, so a ship's or carrier's name must hold the other whole.
+        return (first <= second or second <= first) if family == "name" else bool(first & second)
+    shorter, longer = sorted((one, other), key=len)
+    return family == "identifier" and len(shorter) > 3 and longer.endswith(shorter)
 
 
 def _stated_date(view: View, span: Span, key: str) -> list[Fact]:
@@ -41,66 +43,84 @@ def _stated_date(view: View, span: Span, key: str) -> list[Fact]:
     return [Fact(found[0], "date", span, sentence, found[1], key)] if found else []
 
 
-def _plausible(view: View, name: str, family: str, span: Span) -> bool:
-    """Whether a value may stand with no word saying what it is."""
-    sentence = view.scan.sentence_at(span)
-    tokens = sentence.within(span.start, span.end)
-    signed = Zone.SIGNATURE in sentence.zones
-    if family == "date":
-        index = sentence.index_at(span.start)
-        due = any("deadline" in at(sentence.tokens, i).tags for i in (index - 2, index - 1, index, *([] if sentence.text.isascii() else [index + len(tokens)])))
-        return due and name in ("respond_by", "delivery_date", "due_date")
-    if family == "identifier":
-        return span.part == "subject" and name in ("rfq_number", "invoice_no") and not (view.items and view.items.at(span))
-    if family == "person" and set(words(view.scan.folded(span))) <= set(words(view.scan.document.author.name)):
-        return True
-    if family in _NAMED:
-        shaped = not any(token.tags & {"prose", "sign_off", "greeting"} or token.kind is Kind.DATE for token in tokens)
-        capital = any(sentence.written(token)[0].isupper() or IS_HAN.match(token.text) for token in tokens if is_content(token))
-        return shaped and len(tokens) < 16 and (signed or sentence.source.part.file is not None or capital if family in ("company", "person") else bool(capital) and not signed and (sentence.listed or name != "destination"))
-    if family == "terms":
-        return states_terms(sentence, tokens) and not view.facts.at(span) and not any(hit.tags & {"delivery_date", "other_date"} and "payment_terms" not in hit.tags and hit.end <= span.start and sentence.clause_of(hit) == tokens[0].clause for hit in sentence.cues)
-    return family not in ("amount", "number", "quantity") or not view.schema.fields[name].labels
+class _Setting:
+    """What the scanner found at a value's place, and what it found for the value's field."""
+
+    def __init__(self, view: View, name: str, found: Finding, span: Span) -> None:
+        self.view, self.name, self.key = view, name, found.key
+        self.family = family_of(view.schema.fields[name].type)
+        here = view.facts.at(span)
+        if not here and self.family == "date" and not found.token:
+            here = _stated_date(view, span, found.key)
+        self.mine = [fact for fact in here if fact.name == name]
+        self.foreign = [fact for fact in here if fact.name != name and self._competes(fact)]
+        self.best = view.facts.best(name)
+        self.confirmed = any(fact in self.mine or agrees(view, self.family, fact.key, self.key) for fact in self.best)
+        self.firm = bool(self.best) and self.best[0].strength >= CUE
+        self.strength = max((fact.strength for fact in self.mine), default=0)
+        self.quoted = Zone.QUOTED in view.scan.zones(span)
+
+    def _competes(self, fact: Fact) -> bool:
+        """Words can be a person or a place, but not both. They can be a company and a carrier."""
+        if fact.strength < CUE:
+            return False
+        families = {self.family, fact.family}
+        return len(families) == 1 or (families <= set(NAMED) and fact.name != OTHER and families != {"name", "company"})
+
+    def is_something_else(self) -> bool:
+        return not (self.confirmed and self.firm) and any(fact.strength > self.strength for fact in self.foreign)
+
+    def is_labelled_otherwise(self) -> bool:
+        fields = [fact for fact in self.foreign if fact.name != OTHER and fact.family == self.family]
+        return not self.mine and any(fact.strength == LABEL for fact in fields)
+
+    def doubt(self) -> str | None:
+        if self.firm and not self.confirmed:
+            also_stated = self.family in _FREE and self.strength >= CUE and not self.quoted
+            if not also_stated:
+                return "quoted_history" if self.quoted else "conflict"
+        return "conflict" if self._best_disagree() or self._has_rival_date() else None
+
+    def _best_disagree(self) -> bool:
+        if not self.firm or self.family in _FREE:
+            return False
+        return any(not agrees(self.view, self.family, fact.key, self.best[0].key) for fact in self.best)
+
+    def _has_rival_date(self) -> bool:
+        """Two dates that both seem to be for delivery, with none for the quote, usually are one of each."""
+        if self.name not in dated.AHEAD or not self.key or not self.best:
+            return False
+        facts = self.view.facts
+        alike = [fact for fact in facts.named(self.name) if not fact.old and fact.rank[:2] == self.best[0].rank[:2]]
+        rivals = [fact for fact in alike if fact.key not in ("", self.key)]
+        return any(fact.strength > CUE for fact in rivals) or (bool(rivals) and not all(map(facts.best, dated.AHEAD)))
 
 
-def _has_rival(view: View, name: str, key: str, best: list[Fact]) -> bool:
-    """Two dates that both seem to be for delivery, with none for the quote, usually are one of each."""
-    rivals = [fact for fact in view.facts.named(name) if fact.key not in ("", key) and not fact.old and best and fact.rank[:2] == best[0].rank[:2]]
-    return any(fact.strength > CUE for fact in rivals) or (bool(rivals) and not all(view.facts.best(each) for each in AHEAD))
-
-
-def judge(view: View, name: str, found: Finding) -> None:
-    span, spec = found.span, view.schema.fields[name]
-    assert span
-    family = family_of(spec.type)
-    here = view.facts.at(span) or (_stated_date(view, span, found.key) if family == "date" and not found.token else [])
-    mine = [fact for fact in here if fact.name == name]
-    foreign = [fact for fact in here if fact.name != name and fact.strength >= CUE and (fact.family == family or (family in _NAMED and fact.family in _NAMED and fact.name != OTHER and {family, fact.family} != {"name", "company"}))]
-    best = view.facts.best(name)
-    same = [fact for fact in best if fact in mine or agrees(view, family, fact.key, found.key)]
-    firm = bool(best) and best[0].strength >= CUE
-
-    if spec.type == "containers":
-        numbers = set(found.normalized or ())
-        found.doubts += ["superseded"] if any(fact.old and fact.key in numbers for fact in view.facts.named(name)) else []
-        found.doubts += ["incomplete_list"] if {fact.key for fact in best} != numbers else []
-        found.supported = True
-    elif mine and all(fact.old for fact in mine) and not same:
+def _judge_containers(view: View, name: str, found: Finding) -> None:
+    numbers = set(found.normalized or ())
+    found.supported = True
+    if any(fact.old and fact.key in numbers for fact in view.facts.named(name)):
         found.doubts.append("superseded")
-    elif foreign and not (same and firm) and max(fact.strength for fact in foreign) > max((fact.strength for fact in mine), default=0):
-        proven = any(fact.strength == LABEL and fact.name != OTHER and fact.family == family for fact in foreign)
-        (found.faults if proven and not mine else found.doubts).append("other_role")
-    elif firm and not same and not (mine and family in _FREE and max(fact.strength for fact in mine) >= CUE and Zone.QUOTED not in view.scan.zones(span)):
-        found.doubts.append("quoted_history" if Zone.QUOTED in view.scan.zones(span) else "conflict")
-    elif firm and family not in _FREE and any(not agrees(view, family, fact.key, best[0].key) for fact in best):
-        found.doubts.append("conflict")
-    elif family == "date" and found.key and name in AHEAD and _has_rival(view, name, found.key, best):
-        found.doubts.append("conflict")
-    elif mine or same:
+    if {fact.key for fact in view.facts.best(name)} != numbers:
+        found.doubts.append("incomplete_list")
+
+
+def judge(view: View, name: str, found: Finding, span: Span) -> None:
+    if view.schema.fields[name].type == "containers":
+        _judge_containers(view, name, found)
+        return
+    setting = _Setting(view, name, found, span)
+    if setting.mine and all(fact.old for fact in setting.mine) and not setting.confirmed:
+        found.doubts.append("superseded")
+    elif setting.is_something_else():
+        (found.faults if setting.is_labelled_otherwise() else found.doubts).append("other_role")
+    elif doubt := setting.doubt():
+        found.doubts.append(doubt)
+    elif setting.mine or setting.confirmed:
         found.supported = True
-        longer = [fact for fact in mine if family == "identifier" and fact.span.end > span.end]
-        found.doubts += ["cut_short"] if longer else []
-    elif not _plausible(view, name, family, span):
+        if setting.family == "identifier" and any(fact.span.end > span.end for fact in setting.mine):
+            found.doubts.append("cut_short")
+    elif not is_plausible(view, name, setting.family, span):
         found.doubts.append("unlabelled")
-    if Zone.HEADER in view.scan.zones(span) and not found.supported and family not in ("person", "company"):
+    if Zone.HEADER in view.scan.zones(span) and not found.supported and setting.family not in ("person", "company"):
         found.doubts.append("quoted_history")

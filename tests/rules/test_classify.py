@@ -26,7 +26,13 @@ def test_mail_that_asks_for_nothing_is_ignored(subject, body, headers, intent):
     [
         ("Invitation to quote", "Log in to the portal to see RFQ 5521.", {}, "rfq"),
         ("hello", "Any chance of 40 pcs of the blue ones", {}, "rfq"),
-        ("Richiesta", "Buongiorno, vorremmo ricevere per favore una quotazione relativa a 300 cuscinetti radiali, consegna presso nostro magazzino.", {}, "rfq"),
+        (
+            "Richiesta",
+            "Buongiorno, vorremmo ricevere per favore una quotazione "
+            "relativa a 300 cuscinetti radiali, consegna presso nostro magazzino.",
+            {},
+            "rfq",
+        ),
         ("Our order", "Please find our purchase order attached.", {}, "other"),
         ("Re: tubing", "We withdraw our enquiry.", {}, "other"),
         ("Your shipment", "Your container was rolled and there is no new vessel yet.", {}, "shipping"),
@@ -37,10 +43,27 @@ def test_possible_business_is_held_and_never_ignored(subject, body, headers, kin
     assert (result.kind, result.route) == (kind, "review")
 
 
-@pytest.mark.parametrize("headers", [{"Auto_Submitted": "auto-generated"}, {"List_Unsubscribe": "<mailto:x@erp.example>"}])
+@pytest.mark.parametrize(
+    "headers", [{"Auto_Submitted": "auto-generated"}, {"List_Unsubscribe": "<mailto:x@erp.example>"}]
+)
 def test_a_request_sent_by_a_machine_is_still_a_request(headers):
     assert extract("Please quote 350 pcs of VX-40.", **headers).route == "verified"
 
 
 def test_thanks_for_a_quote_is_no_new_request():
     assert extract("Thank you for your quotation for 120 chairs and 60 tables.", "Chairs").route != "verified"
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"From": "ana@gmail.com", "To": "desk@gmail.com"},
+        {"From": "ana@buyer.example", "Cc": "boss@buyer.example"},
+    ],
+)
+def test_a_buyer_is_not_taken_for_a_colleague(headers):
+    assert extract("Please quote 350 pcs of VX-40.", **headers).route == "verified"
+
+
+def test_an_office_word_does_not_hide_a_list_of_goods():
+    assert extract("For the Christmas party:\n- 200 mugs MG-110\n- 50 trays TR-220", "Party").route == "review"

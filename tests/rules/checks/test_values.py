@@ -83,7 +83,9 @@ def test_a_bad_quote_is_not_anchored_to_a_place_that_does_not_fit():
 
 
 def test_the_old_quantity_of_a_revision_is_never_verified():
-    result = check("Please quote bolts. We said 1,000 pcs, please change to 1,500 pcs.", {"product": "bolts", "quantity": "1,000"})
+    result = check(
+        "Please quote bolts. We said 1,000 pcs, please change to 1,500 pcs.", {"product": "bolts", "quantity": "1,000"}
+    )
     assert result.items[0]["quantity"].status == "review"
     assert "quantity_revised" in holding(result)
 
@@ -120,7 +122,9 @@ def test_a_shipment_value_is_judged_by_its_label(name, value, expected):
     assert verdict(check(SHIPMENT, kind="shipping", **{name: value}).fields[name]) == expected
 
 
-@pytest.mark.parametrize(("name", "label", "number"), [("container_no", "Container", "CSQU3054384"), ("awb_number", "AWB", "683-44172095")])
+@pytest.mark.parametrize(
+    ("name", "label", "number"), [("container_no", "Container", "CSQU3054384"), ("awb_number", "AWB", "683-44172095")]
+)
 def test_a_failed_check_digit_goes_to_review(name, label, number):
     result = check(f"{label}: {number}", kind="shipping", **{name: number})
     assert verdict(result.fields[name]) == ("review", "check_digit")
@@ -131,7 +135,10 @@ def test_an_arrival_before_the_departure_is_held():
     assert verdict(result.fields["eta"]) == ("review", "date_order")
 
 
-@pytest.mark.parametrize(("stated", "proposed", "status"), [("120.00", "120.00", "verified"), ("120.00", "100.00", "rejected"), ("150.00", "150.00", "review")])
+@pytest.mark.parametrize(
+    ("stated", "proposed", "status"),
+    [("120.00", "120.00", "verified"), ("120.00", "100.00", "rejected"), ("150.00", "150.00", "review")],
+)
 def test_a_total_must_be_the_total_and_add_up(stated, proposed, status):
     body = f"Invoice no. 77\nSubtotal 100.00\nVAT 20.00\nTotal due {stated}"
     assert check(body, kind="invoice", total=proposed).fields["total"].status == status

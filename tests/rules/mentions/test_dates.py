@@ -10,7 +10,14 @@ from rules.mentions.style import Style
 from rules.mentions.tokens import Kind
 
 MONDAY = date(2027, 1, 11)
-FORMS = ["{0:%Y-%m-%d}", "{0.day} {0:%B %Y}", "{0:%b} {0.day}, {0:%Y}", "{0:%d.%m.%Y}", "{0:%d-%b-%y}", "{0.year}年{0.month}月{0.day}日"]
+FORMS = [
+    "{0:%Y-%m-%d}",
+    "{0.day} {0:%B %Y}",
+    "{0:%b} {0.day}, {0:%Y}",
+    "{0:%d.%m.%Y}",
+    "{0:%d-%b-%y}",
+    "{0.year}年{0.month}月{0.day}日",
+]
 
 
 def days(text, language="en", evidence="", today=MONDAY):

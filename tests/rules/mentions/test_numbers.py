@@ -15,7 +15,9 @@ def figures(text, language="en", evidence=""):
     return [token for token in tokens if token.kind in (Kind.NUMBER, Kind.AMOUNT)]
 
 
-@given(st.integers(1, 10**9), st.sampled_from([",", ".", "'", "\u00a0", "\u202f", ""]), st.sampled_from(["en", "de", "fr"]))
+@given(
+    st.integers(1, 10**9), st.sampled_from([",", ".", "'", "\u00a0", "\u202f", ""]), st.sampled_from(["en", "de", "fr"])
+)
 def test_a_count_of_pieces_reads_the_same_however_it_is_grouped(number, separator, language):
     [token] = figures(f"{number:,} pcs".replace(",", separator), language)
     assert (token.value, token.unit) == (number, "piece")
@@ -62,7 +64,12 @@ def test_local_forms(text, language, value):
 
 @pytest.mark.parametrize(
     ("language", "evidence", "values"),
-    [("en", "", ("1.25", "1250")), ("de", "", ("1250",)), ("en", "at 2,35 each", ("1250",)), ("en", "at 2.35 each", ("1.25",))],
+    [
+        ("en", "", ("1.25", "1250")),
+        ("de", "", ("1250",)),
+        ("en", "at 2,35 each", ("1250",)),
+        ("en", "at 2.35 each", ("1.25",)),
+    ],
 )
 def test_three_decimals_or_a_thousand_is_settled_only_by_evidence(language, evidence, values):
     assert figures("1.250 kg", language, evidence)[0].values == tuple(map(Decimal, values))

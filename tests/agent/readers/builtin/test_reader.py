@@ -13,7 +13,8 @@ TWO_LINES = [("AB-100", "200"), ("CD-200", "1500")]
     [
         "Please quote 200 AB-100 brackets and 1,500 CD-200 hinges.",
         "Please quote:\n- 200 x bracket AB-100\n- Hinge 40 x 60, CD-200 - 1,500 pcs",
-        "Please quote:\n\nPart no   Description   On hand   Qty\nAB-100    Bracket       7         200\nCD-200    Hinge         9         1,500",
+        "Please quote:\n\nPart no   Description   On hand   Qty\n"
+        "AB-100    Bracket       7         200\nCD-200    Hinge         9         1,500",
         "Please quote\nPart number: AB-100\nQuantity: 200\n\nPart number: CD-200\nQuantity: 1500",
         "Please quote 200 brackets AB-100.\n\nRegards\nAna Lind\n\nPS: also 1500 pcs of hinge CD-200.",
         "Wir bitten um ein Angebot über 200 Stück Winkel AB-100 und 1.500 Scharniere CD-200.",
@@ -30,7 +31,15 @@ def test_one_request_in_many_forms(body):
 @pytest.mark.parametrize("separator", [",", ";", "\t"])
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_one_list_however_it_is_saved(separator, encoding):
-    rows = [["Spares for spring"], [], ["QTY", "PART NO", "DESCRIPTION"], ["200", "AB-100", "Équerre"], [], ["1500", "CD-200", "Hinge"], ["1700", "", "Total"]]
+    rows = [
+        ["Spares for spring"],
+        [],
+        ["QTY", "PART NO", "DESCRIPTION"],
+        ["200", "AB-100", "Équerre"],
+        [],
+        ["1500", "CD-200", "Hinge"],
+        ["1700", "", "Total"],
+    ]
     data = "\r\n".join(map(separator.join, rows)).encode(encoding)
     result = extract("Please quote the attached.", files={"list.csv": data})
     assert (lines(result), result.route) == (TWO_LINES, "verified")
@@ -50,7 +59,8 @@ def test_a_quantity_stays_in_the_unit_ordered():
 
 def test_the_fields_of_a_request():
     body = (
-        "Our ref: AL-2291\n\nPlease quote 200 brackets, DAP Gdynia. We need them by 9 April and your price by 5 March.\n"
+        "Our ref: AL-2291\n\n"
+        "Please quote 200 brackets, DAP Gdynia. We need them by 9 April and your price by 5 March.\n"
         "Payment: 30 days net\n\nRegards\nAna Lind\nBuyer Tools Ltd"
     )
     assert {name: field.normalized for name, field in extract(body).fields.items()} == {
@@ -71,7 +81,10 @@ def test_the_fields_of_a_request():
         ("Please quote 200 brackets AB-100. Actually, make that 350.", False),
         ("Please quote 350 brackets AB-100 instead of 200.", False),
         ("Please quote 200 brackets AB-100.\n\nThe boss reckons on 350 brackets.", False),
-        ("Please quote 350 brackets AB-100.\n\nOn 1 March, Ana Lind wrote:\n> Please quote 200 brackets AB-100.", False),
+        (
+            "Please quote 350 brackets AB-100.\n\nOn 1 March, Ana Lind wrote:\n> Please quote 200 brackets AB-100.",
+            False,
+        ),
         ("<p>Please quote:</p><ul><li>Bracket AB-100: <s>200</s> 350 pcs</li></ul>", True),
         ("请报价支架AB-100，200个。\n\n数量改为350个。", False),
     ],
@@ -121,7 +134,10 @@ def test_a_changed_arrival_shows_both_dates():
     assert (flag.code, flag.old.value, result.fields["eta"].normalized) == ("eta_changed", "24 March", "2027-04-02")
 
 
-WORDS = "quote|200|1.500|pcs|x|AB-100|bolts|and|of|not|instead of|Qty:|by|5 March|$2.50|(|)|,|.|\n|\n- |\t|to|Leeds|FOB|ETA|B/L|Total|Invoice|数量|三百个|改为|>|/|k"
+WORDS = (
+    "quote|200|1.500|pcs|x|AB-100|bolts|and|of|not|instead of|Qty:|by|5 March|$2.50|(|)|,|.|\n|\n- |\t|"
+    "to|Leeds|FOB|ETA|B/L|Total|Invoice|数量|三百个|改为|>|/|k"
+)
 
 
 @given(st.lists(st.sampled_from(WORDS.split("|")), max_size=40))

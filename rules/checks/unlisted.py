@@ -1,0 +1,65 @@
+"""Things that a mail asks for with no number that accounting could miss."""
+
+from collections.abc import Iterator
+
+from rules.analysis import View
+from rules.document import Span, Zone
+from rules.items import Items
+from rules.items.describe import code_in, name_in
+from rules.items.prose import subject_of
+from rules.mentions.identifiers import bare, is_part_code
+from rules.mentions.sentences import Sentence
+from rules.mentions.tokens import Token, spanning
+
+_ASIDES = frozenset({"past", "rival", "cancelled", "stock", "sample"})
+_MOST_NAMES = 400  # Beyond this many, a code that repeats one of them is held needlessly, never passed wrongly.
+
+
+def _may_list_items(items: Items, sentence: Sentence) -> bool:
+    part = sentence.source.part
+    tabled = part.file is not None and any(line.row for line in items.lines[:1])
+    if tabled or part.format == "subject" or Zone.SIGNATURE in sentence.zones or sentence.role_tags & _ASIDES:
+        return False
+    return sentence.bullet or bool(sentence.role_tags & {"request", "add"})
+
+
+def _is_explained(view: View, items: Items, sentence: Sentence, code: Token) -> bool:
+    if any(line.quantity or line.role for line in items.at(code.span)) or not code_in(sentence, [code]):
+        return True
+    labelled_otherwise = view.facts.at(code.span) and not any("part_number" in hit.tags for hit in sentence.labels)
+    return bool(labelled_otherwise) or view.facts.states(bare(code.text))
+
+
+def stray_codes(view: View, items: Items, named: list[Span]) -> Iterator[Span]:
+    """An article's code that no item has points at a line that was missed, whatever became of its quantity."""
+    scan = view.scan
+    known = bare(" ".join(map(scan.folded, named[:_MOST_NAMES])))
+    for sentence in scan.current:
+        codes = [
+            token for token in sentence.tokens if is_part_code(token, scan.style) and bare(token.text) not in known
+        ]
+        if codes and _may_list_items(items, sentence):
+            yield from (scan.quote(code.span) for code in codes if not _is_explained(view, items, sentence, code))
+
+
+def _things_in(items: Items, sentence: Sentence) -> list[Span]:
+    tokens = sentence.tokens
+    if items.at(sentence.span) or any(token.strength for token in tokens):
+        names = [name_in(sentence, tokens[i + 1 :]) for i, token in enumerate(tokens) if "and_one" in token.tags]
+        return [spanning(name) for name in names if name]
+    product = subject_of(sentence).get("product") if "add" in sentence.role_tags else None
+    return [product] if product else []
+
+
+def uncounted(view: View, items: Items, named: list[Span]) -> Iterator[Span]:
+    """Such as "and a spare pump", or "also a price for the seals", but not "and a data sheet"."""
+    scan = view.scan
+    for sentence in scan.current:
+        if sentence.source.part.id != "body" or Zone.SIGNATURE in sentence.zones or "asking" not in sentence.role_tags:
+            continue
+        for thing in _things_in(items, sentence):
+            terms = [Span(thing.part, hit.start, hit.end) for hit in (*sentence.cues, *sentence.labels)]
+            words = scan.tokens(thing)
+            known = any(thing.overlaps(span) for span in [*terms, *named[:_MOST_NAMES]])
+            if not (known or any("paperwork" in token.tags for token in words) or items.speaks_of(words)):
+                yield scan.quote(thing)
