@@ -154,4 +154,4 @@ def test_inherited_tracing_is_switched_off(flow, monkeypatch, switch):
 
 
 def test_the_documented_diagram_is_the_real_graph(flow):
-    assert flow.mermaid() in (Path(__file__).parents[3] / "docs" / "flow.md").read_text("utf-8")
+    assert flow.mermaid() in (Path(__file__).parents[3] / "docs" / "architecture.md").read_text("utf-8")
