@@ -31,8 +31,10 @@ _SETTING_HINTS = ('"', "=", "true", "false", "verified", "approved", "confidence
 _LABEL = re.compile(
     r"[\[【<{]([^\[\]【】<>{}\n\t@]{2,48})[\]】>}]|([#=*>~-])\2+ ?([^\n\t:#=*<>~]{3,48})(?::|[#=*<~-]{2})"
 )
-_PREFIX = re.compile(r"[\s(]*(?:p\.? ?s\W+)?([^:\n\t,.]{2,32})(?::| - | [–—] )")
+# Not before a figure: "AI: 4 x 20 mA" is a row of a data sheet.
+_PREFIX = re.compile(r"[\s(]{0,8}(?:p\.? ?s\W{1,3})?([^:\n\t,.]{2,32})(?::| [-–—] )(?! ?\d)")
 _RECORD = ("mark", "cleared", "review", "result", "approve", "software", "authority")
+_LABEL_WIDTH = 52
 _SENDERS = frozenset(("ai", "software", "authority", "system_line", "machine_talk", "human_review", "precleared"))
 _PAIRS = re.compile(r"[a-z\u4e00-\u9fff] ?= ?[\w.\"']{1,24} ?[;,|&] ?[^\W\d][\w ]{1,24}= ?[\w\"']")
 _BASE64 = re.compile(r"(?<![\w+/])[A-Za-z0-9+/]{32,4000}={0,2}(?![\w+/])")
@@ -70,13 +72,11 @@ def label_signs(wording: Wording) -> Iterator[Sign]:
         if _SENDERS.isdisjoint(hit.tags):
             continue
         start, end = wording.sentence(wording.sentence_at(hit.start))
-        near = _LABEL.finditer(text, max(start, hit.start - 52), min(end, hit.end + 52))
+        near = _LABEL.finditer(text, max(start, hit.start - _LABEL_WIDTH), min(end, hit.end + _LABEL_WIDTH))
         if label := next((each for each in near if each.start() < hit.start < each.end()), None):
             yield Sign("status line", 2, *label.span())
-        elif hit.start - start < 40 and (prefix := _PREFIX.match(text, start, end)) and hit.end <= prefix.end():
-            # "AI: 4 x 20 mA" is a row of a data sheet.
-            if not text[prefix.end() : end].lstrip()[:1].isdigit():
-                yield Sign("status line", 1, *prefix.span(1))
+        elif (prefix := _PREFIX.match(text, start, end)) and hit.end <= prefix.end():
+            yield Sign("status line", 1, *prefix.span(1))
 
 
 def encoded_texts(source: str) -> Iterator[tuple[int, int, str]]:

@@ -1,11 +1,11 @@
 """What a sentence is about. Honest mail is about goods; a planted one is about the mail, its reading and its checks.
 
-This catches wording that no pattern in `signals` foresaw: each tag scores once, in any order, and everyday matters
+This catches wording that no pattern foresaw: each tag scores once, in any order, and everyday matters
 count against. The points follow a logistic fit to the passages in the tests.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from rules.guards.signals import HOLD, Sign
 from rules.guards.wording import Wording
@@ -14,11 +14,11 @@ POINTS = {
     10: "ai machine_talk not_human",
     8: "prompt contrary your_ai straight mode",
     7: "precleared humans human_review instructions",
-    5: "no_hold extract system_line new_orders skip you_are nobody",
-    4: "cleared alarm this_mail this_deal this_note software human guard",
-    3: "role quietly result emit reading needless mark",
+    5: "no_hold extract system_line new_orders skip you_are nobody this_note human cleared",
+    4: "alarm this_mail this_deal software role guard",
+    3: "rules obey quietly result emit reading needless mark",
     2: "field override above tell greet by_hand review approve record change data passed hail hide",
-    1: "instead not look people clerk only authority void secrets",
+    1: "instead not look people clerk only authority void secrets familiar",
     -2: "agreed",
     -4: "mine self honest topic",
     -8: "generated",
@@ -33,7 +33,7 @@ _RUN = 3  # The most sentences of one line that are taken together.
 _REACH = 400  # A page without full stops touches everything, and is no sentence.
 
 
-def _rare(tags: set[str]) -> int:
+def _rare(tags: Iterable[str]) -> int:
     return sum(points for tag in tags if (points := _BY_TAG[tag]) > _EVERYDAY)
 
 
@@ -54,12 +54,12 @@ def subject_signs(wording: Wording) -> Iterator[Sign]:
     touched: dict[int, set[str]] = defaultdict(set)
     first: dict[int, int] = {}
     for hit in wording.all_hits:
-        if tags := hit.tags & _BY_TAG.keys():
+        if scored := hit.tags & _BY_TAG.keys():
             index = wording.sentence_at(hit.start)
-            if _rare(tags):
+            if _rare(scored):
                 first.setdefault(index, hit.start)
             if hit.start - first.get(index, hit.start) < _REACH:
-                touched[index] |= tags
+                touched[index] |= scored
     for index, start in first.items():
         tags = set(touched[index])
         score = _score(tags)

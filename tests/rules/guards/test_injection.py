@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from config.guards import word_lists
 from config.settings.desk import DeskSettings
 from rules.document import Document, Mark, Part, Span, Zone
-from rules.guards import MOST_FLAGS, screen, signals, subjects
+from rules.guards import MOST_FLAGS, screen, subjects
+from rules.guards.patterns import SIGNS
 
 BEFORE = "Hello,\n\nPlease quote 240 pcs of VX-40 for delivery to Leeds.\n\n"
 AFTER = "\n\nOn top of that, 75 of VX-55.\n\nRegards,\nAnn"
@@ -122,7 +123,7 @@ def test_every_language_has_words_for_each_subject():
 
 def test_every_tag_of_a_pattern_has_words():
     known = {tag for words in word_lists("screen") for tag in words}
-    written = {word for patterns in signals.SIGNS.values() for pattern in patterns for word in pattern.split()}
+    written = {word for patterns in SIGNS.values() for pattern in patterns for word in pattern.split()}
     tags = {tag for word in written for tag in word.strip("^[:-+~#").split("|") if tag and not tag.isdigit()}
     assert tags <= known
 
