@@ -2,22 +2,41 @@
 
 from rules.document import Span
 from rules.facts.fact import announced, rest_of_field, trim
+from rules.items.colors import OPENERS, colors_in
+from rules.items.spot import Spot, says, tagged
 from rules.mentions.identifiers import is_part_code
 from rules.mentions.sentences import Sentence
 from rules.mentions.tokens import Kind, Token, at, is_content, spanning
 from rules.text import IS_HAN
 
-_LOOSE = frozenset({"filler", "and", "or", "times", "of", "stop", "prose", "position"})
-_FIELD_LABELS = frozenset({"colors", "target_price", "unit_price", "quantity", "delivery_date", "destination", "other_number", "respond_by", "payment_terms"})  # fmt: skip
-_OPENERS = (",", "(", "-", ":", "/", "、")
+_LOOSE_ENDS = frozenset({"and", "or", "times", "stop", "prose"})
+_LOOSE_BESIDE_CODE = _LOOSE_ENDS | {"filler", "of"}
+_LOOSE = _LOOSE_BESIDE_CODE | {"position"}
+_ITEM_LABELS = ("colors", "target_price", "unit_price", "quantity", "other_number")
+_FIELD_LABELS = (*_ITEM_LABELS, "delivery_date", "destination", "respond_by", "payment_terms")
+_DOCUMENT_LABELS = frozenset({"rfq_number", "other_identifier", "po_number"})
+_PUNCTUATION = (Kind.MARK, Kind.GAP)
+SHORTEST_CODE = 4
 
 
 def _in_hit(sentence: Sentence, token: Token, *tags: str) -> bool:
-    return any(hit.start <= token.start and token.end <= hit.end + 1 and token.start < hit.end and hit.tags.intersection(tags) for hit in (*sentence.roles, *sentence.labels))
+    """Whether the token is part of a cue or label with one of these tags."""
+    for hit in (*sentence.roles, *sentence.labels):
+        if hit.start <= token.start < hit.end and token.end <= hit.end + 1 and not hit.tags.isdisjoint(tags):
+            return True
+    return False
 
 
-def _is_specified(before: Token) -> bool:
-    """After "DIN", "CAS" or "grade", a code is no article's own."""
+def _could_be_code(token: Token) -> bool:
+    digits = token.kind is Kind.NUMBER and token.text.isdecimal() and token.measure in ("", "spec")
+    return token.kind is Kind.CODE or (digits and len(token.text) >= SHORTEST_CODE)
+
+
+def _is_other_code(sentence: Sentence, token: Token) -> bool:
+    """A code that starts with a label, as RFQ-4471 does, or that follows "DIN", "CAS" or "grade"."""
+    if any(hit.start == token.start and hit.end - hit.start > 2 for hit in tagged(sentence.labels, *_DOCUMENT_LABELS)):
+        return True
+    before = Spot.of(sentence, token).before
     return bool(before.tags & {"standard", "spec_label"}) and "filler" not in before.tags and len(before.text) > 1
 
 
@@ -25,75 +44,80 @@ def code_in(sentence: Sentence, tokens: list[Token]) -> Token | None:
     """The labelled code among some tokens, or else the one code that can only be an article's."""
     if not tokens:
         return None
-    labelled = {}
+    labelled: dict[Token, frozenset[str]] = {}
     for hit, index, _ in announced(sentence):
         token = at(sentence.tokens, index)
-        number = token.kind is Kind.NUMBER and len(token.text) > 3 and token.measure in ("", "spec") and token.text.isdecimal()
-        if tokens[0].start <= token.start < tokens[-1].end and (token.kind is Kind.CODE or number):
+        if tokens[0].start <= token.start < tokens[-1].end and _could_be_code(token):
             labelled.setdefault(token, hit.tags)
     for token, tags in labelled.items():
         if "part_number" in tags:
             return token
-    style, foreign = sentence.source.style, {"rfq_number", "other_identifier", "po_number"}
     codes = [
         token
         for token in tokens
-        if is_part_code(token, style)
-        and not labelled.get(token, frozenset()) & foreign
-        and not any(hit.start == token.start and hit.tags & foreign and hit.end - hit.start > 2 for hit in sentence.labels)
-        and not _is_specified(at(sentence.tokens, sentence.index_at(token.start) - 1))
+        if token.kind is Kind.CODE
+        and is_part_code(token, sentence.source.style)
+        and _DOCUMENT_LABELS.isdisjoint(labelled.get(token, ()))
+        and not _is_other_code(sentence, token)
     ]
     return codes[0] if len({token.text for token in codes}) == 1 else None
 
 
-def colors_in(sentence: Sentence, tokens: list[Token]) -> list[Token]:
-    """Colours that stand by themselves or after "in". In "black pepper" the colour is part of the name."""
-    whole = sentence.tokens
-    labelled = {index for hit, index, _ in announced(sentence) if "colors" in hit.tags}
-    for index in sorted(labelled):
-        named = [token for token in whole[index : index + 5] if token.clause == whole[index].clause]
-        counted = at(whole, index - 2).kind is Kind.NUMBER or at(whole, index - 1).kind is Kind.NUMBER or at(whole, index - 2).text == "-"
-        if 0 < len(named) < 4 and named[0] in tokens and not counted and all(token.kind is Kind.WORD and is_content(token) for token in named):
-            if at(whole, index - 1).text == ":" or at(whole, index - 2).text == ",":
-                return named
-    for token in tokens:
-        if "color" not in token.tags:
-            continue
-        first = last = sentence.index_at(token.start)
-        first -= "shade" in at(whole, first - 1).tags
-        while at(whole, last + 1).tags & {"color", "shade"} or (
-            (at(whole, last + 1).tags & {"and", "or"} or at(whole, last + 1).text in ("/", ",")) and at(whole, last + 2).tags & {"color", "shade"}
-        ):
-            last += 1
-        before, after = at(whole, first - 1), at(whole, last + 1)
-        opened = before.kind is Kind.GAP or before.text in _OPENERS or "in_color" in before.tags
-        if (first in labelled or opened) and (not is_content(after) or after.text in ("only", "ral") or first in labelled):
-            return whole[first : last + 1]
-    return []
-
-
-def _ends_name(sentence: Sentence, tokens: list[Token], index: int, named: bool) -> bool:
-    token, before = tokens[index], at(tokens, index - 1)
-    if token.kind in (Kind.AMOUNT, Kind.NOISE) or token.text in ("@", "?", "。", ";") or token.means("incoterms") and sentence.written(token).isupper():
+def _is_outside_names(sentence: Sentence, token: Token, before: Token) -> bool:
+    """A price, a date, a trade term or another count."""
+    if token.kind in (Kind.AMOUNT, Kind.NOISE) or token.text in ("@", "?", "。", ";"):
         return True
-    if token.kind is Kind.DATE and token.form != "relative":
+    if token.means("incoterms") and sentence.written(token).isupper():
         return True
-    if token.kind is Kind.NUMBER and token.strength and (token.role not in ("", "dimension", "pack") or (not sentence.listed and before.text == "," and not token.role and not token.measure)):
-        return True
-    if not named:
+    if token.kind is Kind.DATE:
+        return token.form != "relative"
+    if token.kind is not Kind.NUMBER or not token.strength:
         return False
-    opens = before.kind is Kind.GAP or before.text in _OPENERS or before.text == "."
-    if opens and any(hit.start == token.start and hit.tags & _FIELD_LABELS for hit in sentence.labels):
+    if token.role:
+        return token.role not in ("dimension", "pack")
+    return before.text == "," and not sentence.listed and not token.measure
+
+
+def _opens_remark(sentence: Sentence, token: Token) -> bool:
+    """As in ", colour: red" and "(last ordered in May)"."""
+    if any(hit.start == token.start for hit in tagged(sentence.labels, *_FIELD_LABELS)):
         return True
-    if opens and _in_hit(sentence, token, "cancelled", "past", "forecast", "target"):
+    return _in_hit(sentence, token, "cancelled", "past", "forecast", "target")
+
+
+def _ends_name(sentence: Sentence, tokens: list[Token], index: int) -> bool:
+    """Whether the words go on to something else, once a name has begun."""
+    token, before = tokens[index], at(tokens, index - 1)
+    opens = before.kind is Kind.GAP or before.text in OPENERS or before.text == "."
+    if opens and _opens_remark(sentence, token):
         return True
     if sentence.listed and not IS_HAN.match(token.text):
-        return bool(opens and token.tags & {"prose"}) or token.text in ("please", "pls", "bitte", "svp")
+        return (opens and "prose" in token.tags) or says(token, "please")
     if "stop" in token.tags:
-        return not (token.text in ("an", "nach", "zu", "to") and at(tokens, index + 1).tags & {"standard"})
+        return not (says(token, "conforming") and "standard" in at(tokens, index + 1).tags)  # "Bolts to DIN 933"
     if before.text in (",", "-") and IS_HAN.match(token.text):
         return not _in_hit(sentence, token, "part_number")
-    return opens and before.text != "(" and bool(token.tags & {"prose", "and"} or any(hit.start == token.start for hit in sentence.cues))
+    if not opens or before.text == "(":
+        return False
+    return bool(token.tags & {"prose", "and"}) or any(hit.start == token.start for hit in sentence.cues)
+
+
+def _precedes_name(sentence: Sentence, tokens: list[Token], index: int) -> bool:
+    """Punctuation, small words, a line number such as "3" or "b)", a pack size, or a label."""
+    token, after = tokens[index], at(tokens, index + 1)
+    if token.kind in _PUNCTUATION or token.tags & _LOOSE or token.role == "position":
+        return True
+    if token.role == "pack" and "of" in at(tokens, index - 1).tags:
+        return True
+    if index == 0 and sentence.bullet and len(token.text) == 1 and after.text == ")":
+        return True
+    labels = tagged(sentence.labels, "product", "quantity")
+    return any(hit.start <= token.start < hit.end for hit in labels) and not is_content(after)
+
+
+def _turns_away(token: Token, before: Token) -> bool:
+    """In "500 delivered to Leeds" no name is coming."""
+    return "stop" in token.tags and ("filler" not in token.tags or "deadline" in token.tags or before.text == ",")
 
 
 def _balanced(tokens: list[Token]) -> list[Token]:
@@ -106,42 +130,70 @@ def _balanced(tokens: list[Token]) -> list[Token]:
     return tokens
 
 
+def _trails_name(sentence: Sentence, token: Token) -> bool:
+    """A small word or a label. The "A" of "type A" is neither."""
+    letter = len(token.text) == 1 and sentence.written(token).isupper()
+    return ("filler" in token.tags and not letter) or _in_hit(sentence, token, "quantity", "target_price")
+
+
+def _names_something(sentence: Sentence, token: Token) -> bool:
+    if token.kind is Kind.CODE:
+        return True
+    return is_content(token) and not _in_hit(sentence, token, "request", "add", "change", "breaks", "total")
+
+
 def name_in(sentence: Sentence, tokens: list[Token]) -> list[Token]:
     """The first stretch of these tokens that names a thing."""
     first = 0
-    while first < len(tokens):
-        token = tokens[first]
-        label = any(hit.start <= token.start < hit.end and hit.tags & {"product", "quantity"} for hit in sentence.labels) and not is_content(at(tokens, first + 1))
-        skips = token.role == "position" or token.role == "pack" and at(tokens, first - 1).tags & {"of"} or token.tags & _LOOSE or label
-        if (token.kind in (Kind.MARK, Kind.GAP) or skips or (first == 0 and sentence.bullet and len(token.text) == 1 and at(tokens, 1).text == ")")):
-            if not sentence.listed and "stop" in token.tags and ("filler" not in token.tags or "deadline" in token.tags or at(tokens, first - 1).text == ","):
-                return []
-            first += 1
-        else:
+    while first < len(tokens) and _precedes_name(sentence, tokens, first):
+        if not sentence.listed and _turns_away(tokens[first], at(tokens, first - 1)):
+            return []
+        first += 1
+    last, begun = first, False
+    while last < len(tokens):
+        if _is_outside_names(sentence, tokens[last], at(tokens, last - 1)):
             break
-    last, named = first, False
-    while last < len(tokens) and not _ends_name(sentence, tokens, last, named):
-        named = named or is_content(tokens[last])
+        if begun and _ends_name(sentence, tokens, last):
+            break
+        begun = begun or is_content(tokens[last])
         last += 1
-    name = _balanced(tokens[first:last])
-    name = trim(name, _LOOSE - {"position", "filler", "of"})
-    while name and (name[-1].tags & {"filler"} and not (len(name[-1].text) == 1 and sentence.written(name[-1]).isupper()) or _in_hit(sentence, name[-1], "quantity", "target_price")):
+    name = trim(_balanced(tokens[first:last]), _LOOSE_ENDS)
+    while name and _trails_name(sentence, name[-1]):
         name = trim(name[:-1])
-    return name if any(is_content(token) and not _in_hit(sentence, token, "request", "add", "change", "breaks", "total") or token.kind is Kind.CODE for token in name) else []
+    return name if any(_names_something(sentence, token) for token in name) else []
+
+
+def _introduces_code(sentence: Sentence, token: Token) -> bool:
+    if token.kind in _PUNCTUATION or token.tags & {"link", "article"}:
+        return True
+    return _in_hit(sentence, token, "part_number")
 
 
 def _without_code(sentence: Sentence, name: list[Token], code: Token) -> list[Token]:
     """A name without the code, and its label, at either end."""
     if code not in name:
         return name
-    place = name.index(code)
-    label = place
-    while label and (name[label - 1].kind in (Kind.MARK, Kind.GAP) or name[label - 1].tags & {"link", "article"} or _in_hit(sentence, name[label - 1], "part_number")):
+    label = place = name.index(code)
+    while label and _introduces_code(sentence, name[label - 1]):
         label -= 1
-    head, tail = trim(name[:label], _LOOSE - {"position"}), trim(name[place + 1 :], _LOOSE - {"position"})
+    head, tail = trim(name[:label], _LOOSE_BESIDE_CODE), trim(name[place + 1 :], _LOOSE_BESIDE_CODE)
     if not any(map(is_content, head)):
         return tail
-    return head if not any(map(is_content, tail)) or label < place - 1 or at(name, place + 1).text in (",", ")") else name
+    set_apart = label < place - 1 or at(name, place + 1).text in (",", ")")
+    return head if set_apart or not any(map(is_content, tail)) else name
+
+
+def _labelled_name(sentence: Sentence, region: list[Token]) -> list[Token]:
+    for hit, index, plain in announced(sentence):
+        value = rest_of_field(sentence, index) if plain and "product" in hit.tags else []
+        if value and value[0] in region and (name := name_in(sentence, value)):
+            return name
+    return []
+
+
+def is_noun(token: Token) -> bool:
+    """A word, unlike a code, that could name a thing."""
+    return token.kind is Kind.WORD and is_content(token)
 
 
 def describe(sentence: Sentence, name: list[Token], region: list[Token]) -> dict[str, Span]:
@@ -151,11 +203,9 @@ def describe(sentence: Sentence, name: list[Token], region: list[Token]) -> dict
         name = _without_code(sentence, name, code)
     if colors := colors_in(sentence, region):
         values["colors"] = spanning(colors)
-        if colors[-1] is at(name, len(name) - 1) and colors[0] in name[1:]:
+        if colors[0] in name[1:] and colors[-1] is name[-1]:
             name = trim(name[: name.index(colors[0])], _LOOSE)
-    for hit, index, plain in announced(sentence):
-        if plain and "product" in hit.tags and (value := rest_of_field(sentence, index)) and value[0] in region and not name:
-            name = name_in(sentence, value)
-    if any(token.kind is Kind.WORD and is_content(token) and "color" not in token.tags for token in name) or (name and not code):
+    name = name or _labelled_name(sentence, region)
+    if (name and not code) or any(is_noun(token) and "color" not in token.tags for token in name):
         values["product"] = spanning(name)
     return values

@@ -1,11 +1,14 @@
 """A line of a request or an invoice, as the scanner sees it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from rules.document import Span
 from rules.mentions.sentences import Sentence
 from rules.mentions.tokens import Token
+
+UNCLEAR = "unclear_line"
 
 
 @dataclass(eq=False)
@@ -23,6 +26,23 @@ class Line:
     @property
     def named(self) -> bool:
         return "product" in self.values or "part_number" in self.values
+
+    @property
+    def coded(self) -> bool:
+        return "part_number" in self.values
+
+    @property
+    def in_prose(self) -> bool:
+        return not (self.row or self.sentence.listed)
+
+    def asks_for(self, count: Token) -> bool:
+        """Whether its quantity has the same value as this number."""
+        return self.quantity is not None and self.quantity.values == count.values
+
+
+def all_differ(lines: Iterable[Line], count: Token) -> bool:
+    """Whether each of the lines has a quantity, and none has this one."""
+    return all(line.quantity and not line.asks_for(count) for line in lines)
 
 
 class Change(NamedTuple):

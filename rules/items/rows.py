@@ -1,147 +1,217 @@
 """Lines from the rows of item tables."""
 
 import re
+from dataclasses import replace
 
 from rules.document import Cell, Span, Zone
-from rules.items.line import Change, Line
+from rules.items.line import UNCLEAR, Change, Line
 from rules.items.prose import role_of_lead_in
 from rules.items.quantities import CONTEXT_ROLES, SURE, weigh
+from rules.items.spot import speaks, tagged
 from rules.mentions.columns import Grid
-from rules.mentions.lexicon import meaning, phrases, plain
+from rules.mentions.lexicon import forms, meaning, phrases, plain
 from rules.mentions.numbers import settle
 from rules.mentions.scan import Scan
 from rules.mentions.tokens import Kind, Token
 
 _MONEY = ("target_price", "unit_price", "amount")
 _UNIT_TABLES = (("units", "count"), ("packs", "pack"), ("bulk", "bulk"))
-_BLANK = re.compile(r"[\W_]*|n/?a|tb[acd]")
-
-
-def unit_of(grid: Grid, text: str) -> tuple[str | None, str]:
-    """The unit that a cell or heading names. One that no word list knows is kept as written."""
-    for hit in grid.source.style.terms.scan(text):
-        for table, measure in _UNIT_TABLES:
-            if unit := meaning(hit.tags, table):
-                return unit, measure
-    return None, ""
+_SHEET_ROLES = ("cancelled", "past", "forecast", "minimum", "stock")
+_BLANK = re.compile(r"[\W_]*")
+_DIGITS = re.compile(r"\d+")
+_FIGURE = re.compile(r"[\d.,]+")
+_FIGURES = re.compile(r"[\d.,]+(?:[/-][\d.,]+)+")
+_MOST_PACK_DIGITS = 8
+_CELL_BORDER = 3  # Characters between two cells, as in " | ".
+_LONGEST_CELL = 1200  # Numbers further into a quantity or a remark are not read, and their row is in doubt.
 
 
 def _grid_role(scan: Scan, grid: Grid) -> str:
     """A sheet or table of last year's purchases, of stock or of forecasts asks for nothing."""
     hits = phrases("roles").scan(plain(grid.source.part.sheet or ""))
-    if role := next((role for role in CONTEXT_ROLES[:5] for hit in hits if role in hit.tags), ""):
+    if role := next((role for role in _SHEET_ROLES if tagged(hits, role)), ""):
         return role
     start = grid.extent(grid.heading or grid.rows[0])[0]
-    return role_of_lead_in(scan.before(Span(grid.source.part.id, start, start)))
+    if role := role_of_lead_in(scan.before(Span(grid.source.part.id, start, start))):
+        return role
+    columns = set(grid.columns.values())
+    other_figures = columns & {"other_number", "unit_price"} and not columns & {"quantity", ""}
+    return "background" if other_figures else ""
 
 
-def _quantities(scan: Scan, grid: Grid, row: list[Cell], column: int) -> tuple[list[Token], list[Token]]:
-    """The quantities of one cell, and those struck out or replaced in it."""
-    cell = row[column]
-    sentence = scan.cell(grid.source, cell)
-    tokens = sentence.tokens
-    if len(tokens) > 1:
-        weigh(sentence)
-    elif tokens and tokens[0].kind is Kind.CODE and (parts := _listed_numbers(grid, tokens[0])):
-        tokens[:] = parts
-    numbers = [token for token in tokens if token.kind is Kind.NUMBER and token.role not in ("pack", "position")]
-    written = " ".join(grid.text(row[index]) for index in grid.named("unit"))
-    unit, measure = unit_of(grid, written or (grid.text(grid.heading[column]) if grid.heading else ""))
-    for token in numbers:
-        struck = Zone.STRUCK in grid.source.part.zones_at(token.start)
-        token.role, token.strength = "old" if struck or token.role == "old" else token.role if token.role in CONTEXT_ROLES else "", SURE
-        if not token.unit:
-            token.unit, token.measure = unit or written.strip(". ") or None, measure
-        if len(token.values) > 1 and token.form != "range" and measure in ("count", "pack"):
-            token.values = settle(token.text, grid.source.style, whole=True)
-        if token.pack_size is None and measure == "pack" and (size := re.search(r"\d+", written)):
-            token.pack_size = settle(size[0], grid.source.style, whole=True)[0] if len(size[0]) < 9 else None
-    if len(numbers) > 1 and "(" in grid.text(cell):
-        numbers = [token for token in numbers if token.role == "old" or token.start < grid.source.text.index("(", cell.start)]
-    return [token for token in numbers if token.role != "old"], [token for token in numbers if token.role == "old"]
-
-
-def _listed_numbers(grid: Grid, token: Token) -> list[Token]:
+def _listed_numbers(grid: Grid, code: Token) -> list[Token]:
     """100/500/1000 are price breaks. 300/400 and 300-400 are a range."""
-    if not re.fullmatch(r"[\d.,]+(?:[/-][\d.,]+)+", token.text):
+    if code.kind is not Kind.CODE or not _FIGURES.fullmatch(code.text):
         return []
-    numbers = [
-        Token(Kind.NUMBER, token.part, token.start + found.start(), token.start + found.end(), found[0], values=settle(found[0], grid.source.style, whole=True), form="break")
-        for found in re.finditer(r"[\d.,]+", token.text)
-    ]
+    numbers = []
+    for found in _FIGURE.finditer(code.text):
+        start, end = code.start + found.start(), code.start + found.end()
+        values = settle(found[0], grid.source.style, whole=True)
+        numbers.append(Token(Kind.NUMBER, code.part, start, end, found[0], values=values, form="break"))
     if len(numbers) == 2:
-        return [Token(Kind.NUMBER, token.part, token.start, token.end, token.text, values=numbers[0].values + numbers[1].values, form="range")]
+        low, high = numbers
+        return [replace(low, end=code.end, text=code.text, values=low.values + high.values, form="range")]
     return numbers
 
 
-def _values(scan: Scan, grid: Grid, row: list[Cell], names: set[str]) -> dict[str, Span]:
-    part, values = grid.source.part.id, dict[str, Span]()
-    for index, name in grid.columns.items():
-        cell = row[index]
-        if name not in names or name == "quantity" or _BLANK.fullmatch(grid.text(cell)):
-            continue
-        span = Span(part, cell.start, cell.end)
-        if name in _MONEY:
-            figures = [token for token in scan.cell(grid.source, cell).tokens if token.kind in (Kind.NUMBER, Kind.AMOUNT) and token.measure != "spec"]
-            figures = [token for token in figures if Zone.STRUCK not in scan.zones(token.span)]
-            if not figures:
+def _are_breaks(counts: list[Token]) -> bool:
+    """Whether the quantities of one row rise, in one unit."""
+    in_one_unit = len({count.unit for count in counts}) == 1
+    return in_one_unit and counts == sorted(counts, key=lambda count: count.value or 0)
+
+
+class _Reader:
+    def __init__(self, scan: Scan, grid: Grid, names: set[str]) -> None:
+        self.lines: list[Line] = []
+        self.changes: list[Change] = []
+        self._scan, self._grid, self._part = scan, grid, grid.source.part
+        self._role = _grid_role(scan, grid) if "target_price" in names else ""
+        self._fields = {index: name for index, name in grid.columns.items() if name in names and name != "quantity"}
+        self._columns = {name: grid.named(name) for name in ("quantity", "old_quantity", "unit", "position")}
+        self._units: dict[str, tuple[str | None, str]] = {}
+        self._cut_short = False  # Of the row in hand.
+
+    def read(self, row: list[Cell]) -> None:
+        grid, self._cut_short = self._grid, False
+        values = self._values(row)
+        counts, olds = self._quantities(row)
+        if not (values or counts):
+            return
+        withdrawn = (olds and not counts) or any(count.value == 0 for count in counts)
+        role = self._role or ("cancelled" if withdrawn or self._is_cancelled(row) else "")
+        entries: list[tuple[Token | None, str]] = [(count, role or count.role) for count in counts]
+        for old in olds:
+            old.role = "old"
+        if counts and not role and (change := self._change(row, counts[0], olds)):
+            self.changes.append(change)
+        region = Span(self._part.id, *grid.extent(row))
+        sentence = self._scan.cell(grid.source, next(cell for cell in row if cell.end == region.end))
+        position = next((grid.text(row[index]).strip(".").lstrip("0") for index in self._columns["position"]), "")
+        shared = len(counts) > 1
+        unclear = grid.guessed or self._cut_short or (shared and not _are_breaks(counts))
+        for count, own_role in entries or [(None, role)]:
+            doubts = [UNCLEAR] if unclear else []
+            line = Line(region, sentence, count, dict(values), position, own_role, doubts, row=True, shared=shared)
+            self.lines.append(line)
+
+    def _is_struck(self, offset: int) -> bool:
+        return Zone.STRUCK in self._part.zones_at(offset)
+
+    def _bounded(self, cell: Cell) -> Cell:
+        if cell.end - cell.start <= _LONGEST_CELL:
+            return cell
+        self._cut_short = True
+        return cell._replace(end=cell.start + _LONGEST_CELL)
+
+    def _values(self, row: list[Cell]) -> dict[str, Span]:
+        values: dict[str, Span] = {}
+        for index, name in self._fields.items():
+            cell = row[index]
+            text = self._grid.text(cell)
+            if _BLANK.fullmatch(text) or text in forms("blank_cell"):
                 continue
-            span = figures[0].span
-        elif name == "product" and name in values:
-            # "Item" and "Description" side by side are one name.
-            if grid.columns.get(index - 1) == "product" and values[name].end + 3 >= cell.start:
-                values[name] = Span(part, values[name].start, cell.end)
-            continue
-        values.setdefault(name, span)
-    return values
+            if name in _MONEY:
+                if figure := self._figure(cell):
+                    values.setdefault(name, figure.span)
+            elif name not in values:
+                values[name] = Span(self._part.id, cell.start, cell.end)
+            elif name == self._fields.get(index - 1) == "product" and cell.start - values[name].end <= _CELL_BORDER:
+                # "Item" and "Description" side by side are one name.
+                values[name] = values[name]._replace(end=cell.end)
+        return values
 
+    def _figure(self, cell: Cell) -> Token | None:
+        for token in self._scan.cell(self._grid.source, cell).tokens:
+            priced = token.kind in (Kind.NUMBER, Kind.AMOUNT) and token.measure != "spec"
+            if priced and not self._is_struck(token.start):
+                return token
+        return None
 
-def _row_role(grid: Grid, row: list[Cell]) -> str:
-    part = grid.source.part
-    named = [row[index] for index, name in grid.columns.items() if name in ("part_number", "product") and grid.text(row[index])]
-    if named and part.marks and all(Zone.STRUCK in part.zones_at(cell.start) and Zone.STRUCK in part.zones_at(cell.end - 1) for cell in named):
-        return "cancelled"
-    texts = [text for index, cell in enumerate(row) if grid.columns.get(index) != "part_number" and (text := grid.text(cell)) and not text[0].isdigit() or (text := "")]
-    return "cancelled" if any("cancelled" in hit.tags for text in texts for hit in grid.source.style.roles.scan(text)) else ""
+    def _quantities(self, row: list[Cell]) -> tuple[list[Token], list[Token]]:
+        """The quantities of a row, and those that are struck out or replaced."""
+        numbers = [token for column in self._columns["quantity"] for token in self._numbers(row, column)]
+        counts = [token for token in numbers if token.role != "old"]
+        olds = [token for token in numbers if token.role == "old"]
+        for column in self._columns["old_quantity"]:
+            former = [token for token in self._numbers(row, column) if token.role != "old"]
+            if counts:
+                olds += former
+            else:
+                counts = former
+        return counts, olds
 
+    def _numbers(self, row: list[Cell], column: int) -> list[Token]:
+        grid, cell = self._grid, self._bounded(row[column])
+        sentence = self._scan.cell(grid.source, cell)
+        tokens = sentence.tokens
+        if len(tokens) > 1:
+            weigh(sentence)
+        elif tokens and (listed := _listed_numbers(grid, tokens[0])):
+            tokens[:] = listed
+        numbers = [token for token in tokens if token.kind is Kind.NUMBER and token.role not in ("pack", "position")]
+        written = " ".join(grid.text(row[index]) for index in self._columns["unit"])
+        heading = grid.text(grid.heading[column]) if grid.heading else ""
+        for token in numbers:
+            token.strength = SURE
+            if self._is_struck(token.start):
+                token.role = "old"
+            elif token.role not in ("old", *CONTEXT_ROLES):
+                token.role = ""
+            self._give_unit(token, written, heading)
+        if len(numbers) > 1 and (bracket := grid.source.text.find("(", cell.start, cell.end)) >= 0:
+            return [token for token in numbers if token.role == "old" or token.start < bracket]
+        return numbers
 
-def _noted_change(scan: Scan, grid: Grid, row: list[Cell]) -> Change | None:
-    """A remark such as "was 200" or "make this 350"."""
-    for index, cell in enumerate(row):
-        if grid.columns.get(index, "") in ("note", "") and any(char.isdigit() for char in grid.text(cell)):
-            sentence = scan.cell(grid.source, cell)
-            for token in weigh(sentence):
-                if token.role == "old" or (not token.role and "change" in sentence.role_tags):
-                    return Change(None, token if token.role else None, sentence.span)
-    return None
+    def _give_unit(self, count: Token, written: str, heading: str) -> None:
+        """From the row's unit cell, or else the column's heading. One that no word list knows is kept as written."""
+        style = self._grid.source.style
+        unit, measure = self._unit(written or heading)
+        if not count.unit:
+            count.unit, count.measure = unit or written.strip(". ") or None, measure
+        if len(count.values) > 1 and count.form != "range" and measure in ("count", "pack"):
+            count.values = settle(count.text, style, whole=True)
+        size = _DIGITS.search(written) if count.pack_size is None and measure == "pack" else None
+        if size and len(size[0]) <= _MOST_PACK_DIGITS:
+            count.pack_size = settle(size[0], style, whole=True)[0]
+
+    def _unit(self, text: str) -> tuple[str | None, str]:
+        if text not in self._units:
+            hits = self._grid.source.style.terms.scan(text)
+            units = ((meaning(hit.tags, table), measure) for hit in hits for table, measure in _UNIT_TABLES)
+            self._units[text] = next((found for found in units if found[0]), (None, ""))
+        return self._units[text]
+
+    def _is_cancelled(self, row: list[Cell]) -> bool:
+        """Whether its name and code are struck out, or a cell says so."""
+        grid = self._grid
+        if self._part.marks:
+            cells = [row[index] for index, name in grid.columns.items() if name in ("part_number", "product")]
+            named = [cell for cell in cells if grid.text(cell)]
+            if named and all(self._is_struck(cell.start) and self._is_struck(cell.end - 1) for cell in named):
+                return True
+        texts = (grid.text(cell) for index, cell in enumerate(row) if grid.columns.get(index) != "part_number")
+        remarks = (text for text in texts if text and not text[0].isdigit())
+        return any(tagged(grid.source.style.roles.scan(text), "cancelled") for text in remarks)
+
+    def _change(self, row: list[Cell], count: Token, olds: list[Token]) -> Change | None:
+        """From an old quantity, or from a remark such as "was 200" or "make this 350"."""
+        grid = self._grid
+        if olds and olds[0].values != count.values:
+            return Change(count, olds[0], count.span)
+        for index, cell in enumerate(row):
+            if grid.columns.get(index, "") in ("note", "") and any(map(str.isdigit, grid.text(cell))):
+                sentence = self._scan.cell(grid.source, self._bounded(cell))
+                for token in weigh(sentence):
+                    if token.role == "old":
+                        return Change(count, token, sentence.span)
+                    if not token.role and speaks(sentence, "change"):
+                        return Change(count, None, sentence.span)
+        return None
 
 
 def read_rows(scan: Scan, grid: Grid, names: set[str]) -> tuple[list[Line], list[Change]]:
-    lines, changes = list[Line](), list[Change]()
-    role = _grid_role(scan, grid) if "target_price" in names else ""
-    if not grid.named("quantity") and (grid.named("other_number") or grid.named("unit_price")) and "target_price" in names and not grid.named(""):
-        role = role or "background"
+    """`names` are the fields that an item has."""
+    reader = _Reader(scan, grid, names)
     for row in filter(grid.is_entry, grid.rows):
-        values = _values(scan, grid, row, names)
-        counts, olds = list[Token](), list[Token]()
-        for column in grid.named("quantity"):
-            new, old = _quantities(scan, grid, row, column)
-            counts, olds = counts + new, olds + old
-        for column in grid.named("old_quantity"):
-            former = _quantities(scan, grid, row, column)[0]
-            counts, olds = (counts, olds + former) if counts else (former, olds)
-        if not (values or counts):
-            continue
-        region = Span(grid.source.part.id, *grid.extent(row))
-        sentence = scan.cell(grid.source, next(cell for cell in row if cell.end == region.end))
-        position = next((grid.text(row[index]).strip(".").lstrip("0") for index in grid.named("position")), "")
-        row_role = role or _row_role(grid, row) or ("cancelled" if olds and not counts or any(count.value == 0 for count in counts) else "")
-        doubts = ["unclear_line"] if grid.guessed or len({count.unit for count in counts}) > 1 or len(counts) > 1 and counts != sorted(counts, key=lambda count: count.value or 0) else []
-        for count in counts or [None]:  # type: ignore[list-item]
-            lines.append(Line(region, sentence, count, dict(values), position, row_role or (count.role if count else ""), list(doubts), row=True, shared=len(counts) > 1))
-        for old in olds:
-            old.role = "old"
-        if not row_role and counts:
-            change = Change(counts[0], olds[0], counts[0].span) if olds and olds[0].values != counts[0].values else _noted_change(scan, grid, row)
-            changes += [change._replace(new=counts[0])] if change else []
-    return lines, changes
+        reader.read(row)
+    return reader.lines, reader.changes
