@@ -8,7 +8,8 @@ from rules.document import Span
 from rules.mentions.sentences import Sentence
 from rules.mentions.tokens import Token
 
-UNCLEAR = "unclear_line"
+UNCLEAR = "unclear_line"  # A guess, which the agreement of another reader settles.
+TOO_LONG = "too_long"  # Reading was cut short, which only a person settles.
 
 
 @dataclass(eq=False)

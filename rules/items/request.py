@@ -5,7 +5,7 @@ from functools import cache
 from rules.document import Zone
 from rules.items import merging, pairing, revisions
 from rules.items.budget import Budget
-from rules.items.line import UNCLEAR, Change, Concern, Line
+from rules.items.line import TOO_LONG, UNCLEAR, Change, Concern, Line
 from rules.items.links import Links
 from rules.items.quantities import SURE
 from rules.items.spot import speaks
@@ -74,7 +74,7 @@ class Request:
         self.lines = self._wanted(_without_subject(scan, current), quoted)
         if self._budget.exceeded:
             for line in self.lines:
-                line.doubts.append(UNCLEAR)
+                line.doubts.append(TOO_LONG)
 
     def _wanted(self, lines: list[Line], quoted: list[Line]) -> list[Line]:
         scan = self._scan

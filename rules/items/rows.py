@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from rules.document import Cell, Span, Zone
-from rules.items.line import UNCLEAR, Change, Line
+from rules.items.line import TOO_LONG, UNCLEAR, Change, Line
 from rules.items.prose import role_of_lead_in
 from rules.items.quantities import CONTEXT_ROLES, SURE, weigh
 from rules.items.spot import speaks, tagged
@@ -88,10 +88,11 @@ class _Reader:
         sentence = self._scan.cell(grid.source, next(cell for cell in row if cell.end == region.end))
         position = next((grid.text(row[index]).strip(".").lstrip("0") for index in self._columns["position"]), "")
         shared = len(counts) > 1
-        unclear = grid.guessed or self._cut_short or (shared and not _are_breaks(counts))
+        doubts = [UNCLEAR] if grid.guessed or (shared and not _are_breaks(counts)) else []
+        if self._cut_short:
+            doubts.append(TOO_LONG)
         for count, own_role in entries or [(None, role)]:
-            doubts = [UNCLEAR] if unclear else []
-            line = Line(region, sentence, count, dict(values), position, own_role, doubts, row=True, shared=shared)
+            line = Line(region, sentence, count, dict(values), position, own_role, [*doubts], row=True, shared=shared)
             self.lines.append(line)
 
     def _is_struck(self, offset: int) -> bool:

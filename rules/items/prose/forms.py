@@ -1,5 +1,6 @@
 """Joins "Part: X", "Description: Y" and "Quantity: 200" on lines of their own into one item."""
 
+from collections import deque
 from collections.abc import Iterator
 
 from rules.document import Span
@@ -145,12 +146,11 @@ def join_blocks(sentences: list[Sentence], found: dict[Sentence, list[Line]]) ->
 
 def drop_attributes(found: dict[Sentence, list[Line]]) -> None:
     """Inside a block that labels its own quantity, "Fans per unit: 3" describes the item."""
-    blocks = (line.region for lines in found.values() for line in lines if line.region.start < line.sentence.start)
-    ahead = list(blocks)[::-1]
+    ahead = deque(line.region for lines in found.values() for line in lines if line.region.start < line.sentence.start)
     for sentence, lines in found.items():
-        while ahead and ahead[-1].part == sentence.source.part.id and ahead[-1].end < sentence.start:
-            ahead.pop()
-        inside = bool(ahead) and ahead[-1].overlaps(sentence.span)
+        while ahead and ahead[0].part == sentence.source.part.id and ahead[0].end < sentence.start:
+            ahead.popleft()
+        inside = bool(ahead) and ahead[0].overlaps(sentence.span)
         if inside and ":" in sentence.text and "quantity" not in fields_in(sentence):
             for token in sentence.tokens:
                 if not token.role and token.strength < SURE:
