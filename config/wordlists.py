@@ -15,6 +15,9 @@ class Language:
     code: str
     decimal_mark: str
     date_order: str | None
+    capital_nouns: bool
+    han: bool
+    yen_sign: str | None
     common: frozenset[str]
     variants: dict[int, int]
     tables: dict[str, dict[str, list[str]]]
@@ -40,6 +43,9 @@ def _read(path: Path) -> Language:
         code=path.stem,
         decimal_mark=data["decimal_mark"],
         date_order=data.get("date_order"),
+        capital_nouns=data.get("capital_nouns", False),
+        han=data.get("han", False),
+        yen_sign=data.get("yen_sign"),
         common=frozenset(data["common"].split()),
         variants={ord(written): ord(listed) for written, listed in pairs},
         tables={

@@ -11,6 +11,7 @@ INVISIBLE = "\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufeff"
 # A word, a run of digits, or any other single character. Chinese has no spaces, so each character is a token.
 TOKEN = re.compile(rf"[^\W\d_{HAN}]+|\d+|[^\s{INVISIBLE}]")
 IS_HAN = re.compile(f"[{HAN}]")
+_DIGIT = re.compile(r"[\d¹²³]")
 _GAP = re.compile(rf"(?:[\s|;{INVISIBLE}]|(?<=\n)(?:> ?)+)+")
 _SPECIAL = {
     **dict.fromkeys("‘’‚‛´`′", "'"),
@@ -18,7 +19,6 @@ _SPECIAL = {
     **dict.fromkeys("‐‑‒–—―−", "-"),
     "×": "x",
     "º": "°",
-    "、": "、",
     "【": "[",
     "】": "]",
 }
@@ -46,14 +46,13 @@ def words(text: str) -> list[str]:
     return [token for token in TOKEN.findall(fold(text)) if token.isalnum()]
 
 
+def has_digit(folded: str) -> bool:
+    return _DIGIT.search(folded) is not None
+
+
 def squeeze(text: str) -> str:
     """Folded, and without the spacing and cell separators that differ between copies of a text."""
     return _GAP.sub("", fold(text))
-
-
-def line_around(text: str, start: int, end: int) -> tuple[int, int]:
-    stop = text.find("\n", end)
-    return text.rfind("\n", 0, start) + 1, len(text) if stop < 0 else stop
 
 
 class Haystack:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from config.schema import Schema
-from rules.facts.fact import CUE, HINT, LABEL, LOOSE_LABEL, OTHER, Fact, announced, concept, is_old
+from rules.facts.fact import CUE, HINT, LABEL, LOOSE_LABEL, OTHER, Fact, concept, is_old
 from rules.mentions import dates
 from rules.mentions.phrases import Hit
 from rules.mentions.scan import Scan
@@ -13,134 +13,238 @@ from rules.mentions.tokens import Kind, Token, at, is_content
 from rules.text import IS_HAN
 
 AHEAD = ("respond_by", "delivery_date")  # These cannot lie before the mail.
+_CLOSE = 3  # Tokens from a cue to its date.
+_LONG_WORD = 6  # Letters. "Latest" restates a deadline, where "by" opens a new one.
+_MOST_ROW_DATES = 20  # Different dates in a column are only hints, so a sample of them is enough.
+
+Meaning = tuple[str, int]  # A field, and how firmly.
 
 
 def day_key(token: Token) -> str:
     return "/".join(day.isoformat() for day in token.days)
 
 
-def _by_label(sentence: Sentence, first: int, last: int, schema: Schema) -> tuple[str, int] | None:
-    for hit, index, plain in announced(sentence):
-        while index < first and at(sentence.tokens, index).tags & {"link", "deadline", "article"}:
-            index += 1
-        while index < first and at(sentence.tokens, index).text in (",", "."):
-            index += 1
-        if first <= index <= last and (name := concept(hit.tags, schema, "date")):
-            # In "Estimate needed by", the words before the label say what is needed.
-            head = [token for token in sentence.within(sentence.start, hit.start) if token.clause == sentence.clause_of(hit)] if hit is not sentence.heading else []
-            cued = {concept(cue.tags, schema, "date") for cue in sentence.cues if head and head[0].start <= cue.start < hit.start}
-            if name in (*AHEAD, "due_date") and (others := cued - {None, name}) and name not in cued and (name == "due_date" or not _counts(head)):
-                return min(filter(None, others)), LOOSE_LABEL
-            if name == OTHER and not plain and _by_cue(sentence, first, last, schema, set()):
-                continue
-            return name, LABEL if name == OTHER or "other_date" not in hit.tags else LOOSE_LABEL if plain else CUE
-    return None
-
-
-def _by_cue(sentence: Sentence, first: int, last: int, schema: Schema, used: set[Hit]) -> tuple[str, int] | None:
-    tokens = sentence.tokens
-    token, end = tokens[first], tokens[last].end
-    floor = max((each.end for each in tokens[:first] if each.kind is Kind.DATE), default=0)
-    ceiling = min((each.start for each in tokens[last + 1 :] if each.kind is Kind.DATE), default=sentence.end)
-
-    def meant(hit: Hit) -> str | None:
-        wanted = "wanted" in hit.tags and "delivery_date" in schema.fields
-        return concept(hit.tags, schema, "date") or ("delivery_date" if wanted else None)
-
-    cues = [hit for hit in sentence.cues if meant(hit)]
-    earlier = [hit for hit in reversed(cues) if hit.start < token.start]
-    near = [hit for hit in earlier if hit.start >= floor and hit not in used and sentence.clause_of(hit) == token.clause]
-    later = [hit for hit in cues if end <= hit.start < ceiling and sentence.clause_of(hit) == tokens[last].clause]
-    near.sort(key=lambda hit: (meant(hit) != OTHER, "wanted" in hit.tags and not _counts_after(sentence, near, hit, first)))
-    if at(tokens, first - 1).text == ":" and IS_HAN.search(sentence.text):
-        near.reverse()  # A Chinese label names its subject first.
-    weak = all("wanted" in hit.tags for hit in near)
-    choices = [*later, *near, *earlier] if IS_HAN.search(sentence.text) or weak else [*near, *later, *earlier]
-    if not choices:
-        return None
-    if meant(choices[0]) == "due_date" and any(meant(hit) == OTHER for hit in later):
-        return OTHER, CUE  # "Pay by 5 May for a discount."
-    chosen = choices[0]
-    if chosen in used and meant(chosen) in AHEAD and not any(each.tags & {"or", "deadline"} and each.text != "by" and len(each.text) > 5 or "or" in each.tags for each in sentence.within(floor, token.start)):
-        return None  # "Prices by the 5th, on our dock by the 20th": the cue belongs to the first date.
-    used.add(chosen)
-    name = meant(chosen) or OTHER
-    # "Quote 200 bolts for 5 March" may mean either the quote or the bolts.
-    if name == "respond_by" and chosen.start < token.start and _counts(tokens[sentence.index_from(chosen.end) : first]):
-        return name, HINT
-    labelled = chosen in near and any(hit.start <= chosen.start < hit.end and name in hit.tags and "other_date" not in hit.tags for hit in sentence.labels)
-    due = any("deadline" in at(tokens, i).tags for i in (first - 2, first - 1, last + 1))
-    if name in AHEAD and chosen not in near and chosen not in later and not due and not sentence.listed and first - sentence.index_from(chosen.end) > 1 and any("prose" in each.tags or is_content(each) for each in tokens[:first] if each.clause == token.clause):
-        return name, HINT
-    close = name in AHEAD and (due or (chosen in near and first - sentence.index_from(chosen.end) < 3))
-    at_port = name == "eta" and not chosen.tags & {"delivery_date", "destination"} and any(hit.tags & {"port_of_discharge", "vessel"} for hit in sentence.labels)
-    return name, LOOSE_LABEL if labelled or close or at_port else CUE
+def _is_due(tokens: list[Token], first: int, last: int) -> bool:
+    return any("deadline" in at(tokens, index).tags for index in (first - 2, first - 1, last + 1))
 
 
 def _counts(tokens: list[Token]) -> bool:
-    return any(token.kind is Kind.NUMBER and token.measure not in ("period", "spec") and (len(token.text) > 2 or token.measure or is_content(at(tokens, i + 1))) for i, token in enumerate(tokens))
+    """Whether goods are counted in these words."""
+    for index, token in enumerate(tokens):
+        is_count = token.kind is Kind.NUMBER and token.measure not in ("period", "spec")
+        if is_count and (len(token.text) > 2 or token.measure or is_content(at(tokens, index + 1))):
+            return True
+    return False
 
 
-def _counts_after(sentence: Sentence, cues: list[Hit], wanted: Hit, index: int) -> bool:
-    """In "quote 200 bolts needed by Friday" it is the bolts that are needed; in "quote needed by Friday", the quote."""
-    others = [hit.end for hit in cues if hit.start < wanted.start]
-    return bool(others) and _counts(sentence.tokens[sentence.index_from(max(others)) : index])
+def _restates(token: Token) -> bool:
+    return "or" in token.tags or ("deadline" in token.tags and len(token.text) >= _LONG_WORD)
 
 
-def meaning(sentence: Sentence, first: int, last: int, schema: Schema, used: set[Hit]) -> tuple[str, int] | None:
+class _Cues:
+    """The cues around one date. Those in `used` have been taken by the dates before it."""
+
+    def __init__(self, sentence: Sentence, first: int, last: int, schema: Schema, used: set[Hit]) -> None:
+        self.sentence, self.first, self.last, self.used = sentence, first, last, used
+        self.names = {hit: name for hit in sentence.cues if (name := self._field(hit, schema))}
+        tokens = sentence.tokens
+        self.floor = next((each.end for each in reversed(tokens[:first]) if each.kind is Kind.DATE), 0)
+        ceiling = next((each.start for each in tokens[last + 1 :] if each.kind is Kind.DATE), sentence.end)
+        self.earlier = [hit for hit in reversed(self.names) if hit.start < tokens[first].start]
+        self.later = self._in_clause([hit for hit in self.names if tokens[last].end <= hit.start < ceiling], last)
+        self.near = self._in_clause([hit for hit in self.earlier if hit.start >= self.floor and hit not in used], first)
+
+    @staticmethod
+    def _field(hit: Hit, schema: Schema) -> str | None:
+        wanted = "wanted" in hit.tags and "delivery_date" in schema.fields
+        return concept(hit.tags, schema, "date") or ("delivery_date" if wanted else None)
+
+    def _in_clause(self, hits: list[Hit], index: int) -> list[Hit]:
+        return [hit for hit in hits if self.sentence.clause_of(hit) == self.sentence.tokens[index].clause]
+
+    def _choose(self) -> Hit | None:
+        han = IS_HAN.search(self.sentence.text)
+        # In "quote needed by Friday" it is the quote that is needed, so a mere "needed" comes last.
+        near = sorted(self.near, key=lambda hit: (self.names[hit] != OTHER, "wanted" in hit.tags))
+        if han and at(self.sentence.tokens, self.first - 1).text == ":":
+            near.reverse()  # A Chinese label names its subject first.
+        later_first = han or all("wanted" in hit.tags for hit in near)
+        choices = [*self.later, *near] if later_first else [*near, *self.later]
+        return next(iter(choices or self.earlier), None)
+
+    def meaning(self) -> Meaning | None:
+        chosen = self._choose()
+        if not chosen:
+            return None
+        name = self.names[chosen]
+        if name == "due_date" and any(self.names[hit] == OTHER for hit in self.later):
+            return OTHER, CUE  # "Pay by 5 May for a discount."
+        if chosen in self.used and name in AHEAD:
+            since_last = self.sentence.within(self.floor, self.sentence.tokens[self.first].start)
+            if not any(map(_restates, since_last)):
+                return None  # "Prices by the 5th, on our dock by the 20th": the cue belongs to the first date.
+        self.used.add(chosen)
+        return name, self._strength(chosen, name)
+
+    def _strength(self, cue: Hit, name: str) -> int:
+        between = self.sentence.between(cue, self.first)
+        # "Quote 200 bolts for 5 March" may mean either the quote or the bolts.
+        if name == "respond_by" and _counts(between):
+            return HINT
+        if name in AHEAD:
+            if _is_due(self.sentence.tokens, self.first, self.last) or (cue in self.near and len(between) < _CLOSE):
+                return LOOSE_LABEL
+            if cue not in self.near and len(between) > 1 and self._has_own_subject():
+                return HINT
+        return LOOSE_LABEL if self._is_label(cue, name) or (name == "eta" and self._is_at_port(cue)) else CUE
+
+    def _has_own_subject(self) -> bool:
+        """Whether the clause of the date speaks of something that a cue in another clause need not cover."""
+        tokens = self.sentence.tokens
+        clause = [each for each in tokens[: self.first] if each.clause == tokens[self.first].clause]
+        return not self.sentence.listed and any("prose" in each.tags or is_content(each) for each in clause)
+
+    def _is_label(self, cue: Hit, name: str) -> bool:
+        covering = [hit for hit in self.sentence.labels if hit.start <= cue.start < hit.end]
+        return cue in self.near and any(name in hit.tags and "other_date" not in hit.tags for hit in covering)
+
+    def _is_at_port(self, cue: Hit) -> bool:
+        at_door = cue.tags & {"delivery_date", "destination"}
+        return not at_door and any(hit.tags & {"port_of_discharge", "vessel"} for hit in self.sentence.labels)
+
+
+def _reaches(tokens: list[Token], index: int, first: int, last: int) -> bool:
+    """Whether only link words, and then punctuation, stand between an announced token and a date."""
+    while index < first and tokens[index].tags & {"link", "deadline", "article"}:
+        index += 1
+    while index < first and tokens[index].text in (",", "."):
+        index += 1
+    return first <= index <= last
+
+
+def _subject(sentence: Sentence, label: Hit, name: str, schema: Schema) -> str | None:
+    """In "Estimate needed by", the words before the label say what is needed."""
+    if label is sentence.heading or name not in (*AHEAD, "due_date"):
+        return None
+    clause = sentence.clause_of(label)
+    head = [token for token in sentence.within(sentence.start, label.start) if token.clause == clause]
+    if not head or (name != "due_date" and _counts(head)):
+        return None
+    cued = {concept(cue.tags, schema, "date") for cue in sentence.cues if head[0].start <= cue.start < label.start}
+    return None if name in cued else min(filter(None, cued), default=None)
+
+
+def _by_label(sentence: Sentence, first: int, last: int, schema: Schema) -> Meaning | None:
+    for label, index, plain in sentence.announcements:
+        name = concept(label.tags, schema, "date") if _reaches(sentence.tokens, index, first, last) else None
+        if not name:
+            continue
+        if subject := _subject(sentence, label, name, schema):
+            return subject, LOOSE_LABEL
+        if name == OTHER and not plain and _Cues(sentence, first, last, schema, set()).meaning():
+            continue
+        if name == OTHER or "other_date" not in label.tags:
+            return name, LABEL
+        return name, LOOSE_LABEL if plain else CUE
+    return None
+
+
+def _is_under_other_cue(sentence: Sentence, first: int, schema: Schema) -> bool:
+    """The first date of "Samples: needed by 5 May"."""
+    if not sentence.cues:
+        return False
+    cue = sentence.cues[0]
+    if cue.start != sentence.start or sentence.after(cue).text != ":" or concept(cue.tags, schema, "date") != OTHER:
+        return False
+    return not any(token.kind in (Kind.GAP, Kind.DATE) for token in sentence.tokens[:first])
+
+
+def _is_under_other_place(sentence: Sentence, first: int, schema: Schema) -> bool:
+    """The first date of "Transshipment: Busan, arrival 5 May"."""
+    if not sentence.announcements or "eta" not in schema.fields:
+        return False
+    label, _, plain = sentence.announcements[0]
+    if not plain or label.start != sentence.start or "other_place" not in label.tags:
+        return False
+    before = sentence.tokens[:first]
+    kinds = [token.kind for token in before]
+    return Kind.DATE not in kinds and kinds.count(Kind.GAP) < 2 and sum(token.text == ":" for token in before) < 2
+
+
+def meaning(sentence: Sentence, first: int, last: int, schema: Schema, used: set[Hit]) -> Meaning | None:
     """The field that the words from token `first` to token `last` date, and how firmly."""
-    for hit in sentence.cues[:1]:
-        headed = hit.start == sentence.start and at(sentence.tokens, sentence.index_from(hit.end)).text == ":"
-        if headed and concept(hit.tags, schema, "date") == OTHER and not any(token.kind in (Kind.GAP, Kind.DATE) for token in sentence.tokens[:first]):
-            return OTHER, CUE  # "Transshipment: Busan, arrival 5 May."
-    for hit, _, plain in islice(announced(sentence), 1):
-        if plain and hit.start == sentence.start and "other_place" in hit.tags and "eta" in schema.fields and not any(token.kind is Kind.DATE for token in sentence.tokens[:first]) and sum(token.text == ":" for token in sentence.tokens[:first]) < 2 and sum(token.kind is Kind.GAP for token in sentence.tokens[:first]) < 2:
-            return OTHER, CUE
+    if _is_under_other_cue(sentence, first, schema) or _is_under_other_place(sentence, first, schema):
+        return OTHER, CUE
     if found := _by_label(sentence, first, last, schema):
         used.update(hit for hit in sentence.cues if hit.start < sentence.tokens[first].start)
-    found = found or _by_cue(sentence, first, last, schema, used)
-    if not found and sentence.heading and (name := concept(sentence.heading.tags, schema, "date")):
+        return found
+    if sentence.cues and (found := _Cues(sentence, first, last, schema, used).meaning()):
+        return found
+    if sentence.heading and (name := concept(sentence.heading.tags, schema, "date")):
         return name, CUE
-    return found
+    return None
+
+
+def _has_passed(sentence: Sentence, token: Token, *, due: bool) -> bool:
+    today = sentence.source.style.today
+    if not today or not token.days:
+        return False
+    return max(token.days) < today or (max(token.days) == today and not due and not token.form)
+
+
+def _fact(sentence: Sentence, index: int, name: str, strength: int) -> Fact:
+    token, due = sentence.tokens[index], _is_due(sentence.tokens, index, index)
+    passed = strength < LABEL and _has_passed(sentence, token, due=due)
+    if name in AHEAD and (passed or sentence.has_role(token.clause, "rival")):
+        name = OTHER
+    arrives_later = name == "eta" and token.days != (sentence.source.style.today,)
+    if token.form == "relative" and strength < LABEL and not due and not arrives_later:
+        strength = HINT
+    return Fact(name, "date", token.span, sentence, strength, day_key(token), is_old(sentence, index))
+
+
+def _labelled_periods(sentence: Sentence, schema: Schema) -> set[int]:
+    """The indexes of periods that stand for a date ("Delivery: 3 weeks"). A labelled 03/02 becomes a date."""
+    periods = set()
+    for label, index, plain in sentence.announcements:
+        if concept(label.tags, schema, "date") not in (None, OTHER):
+            token = at(sentence.tokens, index)
+            if not dates.short(token, sentence.source.style) and plain and token.measure == "period":
+                periods.add(index)
+    return periods
+
+
+def _mark_delayed(sentence: Sentence, facts: list[Fact]) -> None:
+    """The first date of "ETA 5 May, delayed to 9 May" is old."""
+    delays = [hit.start for hit in sentence.roles if "delay" in hit.tags]
+    newest = {fact.name: fact.span.start for fact in facts if not fact.old}
+    for fact in facts:
+        if any(fact.span.start < delay < newest.get(fact.name, 0) for delay in delays):
+            fact.old = True
 
 
 def find(sentence: Sentence, schema: Schema) -> list[Fact]:
-    tokens, today = sentence.tokens, sentence.source.style.today
-    periods = set()
-    for hit, index, plain in announced(sentence):
-        if concept(hit.tags, schema, "date") not in (None, OTHER) and not dates.short(at(tokens, index), sentence.source.style):
-            periods |= {index} if plain and at(tokens, index).measure == "period" else set()
+    periods = _labelled_periods(sentence, schema)
     facts: list[Fact] = []
     used: set[Hit] = set()
-    for index, token in enumerate(tokens):
-        if token.kind is not Kind.DATE and index not in periods:
-            continue
-        due = any("deadline" in at(tokens, i).tags for i in (index - 2, index - 1, index + 1))
-        found = meaning(sentence, index, index, schema, used)
-        if not found:
-            continue
-        name, strength = found
-        gone = today and token.days and (max(token.days) < today or (max(token.days) == today and not due and not token.form)) and strength < LABEL
-        aside = any("rival" in hit.tags and sentence.clause_of(hit) == token.clause for hit in sentence.roles)
-        if name in AHEAD and (gone or aside):
-            name = OTHER
-        if token.form == "relative" and strength < LABEL and not due and (name != "eta" or token.days == (today,)):
-            strength = HINT
-        facts.append(Fact(name, "date", token.span, sentence, strength, day_key(token), is_old(sentence, index)))
-    for fact in facts:
-        news = [hit.start for hit in sentence.roles if "delay" in hit.tags and hit.start > fact.span.start]
-        fact.old |= any(news and other.name == fact.name and other.span.start > news[0] and not other.old for other in facts)
+    for index, token in enumerate(sentence.tokens):
+        if (token.kind is Kind.DATE or index in periods) and (found := meaning(sentence, index, index, schema, used)):
+            facts.append(_fact(sentence, index, *found))
+    if len(facts) > 1:
+        _mark_delayed(sentence, facts)
     return facts
 
 
 def in_columns(scan: Scan, schema: Schema) -> Iterator[Fact]:
     """A delivery date that every row of an item table shares."""
-    for grid in scan.grids if "delivery_date" in schema.fields else ():
+    if "delivery_date" not in schema.fields:
+        return
+    for grid in scan.grids:
         for column in grid.named("delivery_date"):
-            cells = {grid.text(row[column]): row[column] for row in reversed(grid.rows) if grid.text(row[column])}
-            for cell in list(cells.values())[:20]:
+            cells = {text: row[column] for row in reversed(grid.rows) if (text := grid.text(row[column]))}
+            strength = CUE if len(cells) == 1 else HINT
+            for cell in islice(cells.values(), _MOST_ROW_DATES):
                 sentence = scan.cell(grid.source, cell)
                 for token in sentence.tokens:
                     if token.kind is Kind.DATE:
-                        strength = CUE if len(cells) == 1 else HINT
                         yield Fact("delivery_date", "date", token.span, sentence, strength, day_key(token))

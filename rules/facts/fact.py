@@ -2,17 +2,21 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import dropwhile, pairwise
 
 from config.schema import Schema
 from rules.document import Span, Zone
 from rules.mentions.phrases import Hit
-from rules.mentions.sentences import Sentence
+from rules.mentions.sentences import Announcement, Sentence
 from rules.mentions.tokens import Kind, Token, at
 from rules.text import words
 
 OTHER = "other"
 HINT, CUE, LOOSE_LABEL, LABEL = 1, 2, 3, 4  # A hint can support a reader's value, but is too weak to be read as one.
 FAMILIES = {"awb": "identifier", "containers": "identifier"}
+_VALUE_MARKS = frozenset("%\"'°#")  # Punctuation that belongs to a value.
+_NEAR = 3  # Tokens between a value and the words that call it old.
+_CHANGE_LENGTH = 5  # Tokens from an old value to the new one.
 
 
 @dataclass(eq=False)
@@ -46,48 +50,17 @@ def concept(tags: frozenset[str], schema: Schema, family: str) -> str | None:
     return OTHER if f"other_{family}" in tags else None
 
 
-def bound(sentence: Sentence, hit: Hit) -> tuple[int, bool]:
-    """The index of the token that a label announces, and whether a colon or cell edge makes that plain."""
-    tokens, plain = sentence.tokens, False
-    index = sentence.index_from(hit.end)
-    for _ in range(8):
-        token = at(tokens, index)
-        if token.text == "(" and (close := next((i for i in range(index, index + 6) if at(tokens, i).text == ")"), 0)):
-            if at(tokens, close + 1).text == ":" or at(tokens, close + 1).kind is Kind.GAP:
-                index = close
-        elif token.kind is Kind.GAP or token.text in (":", "=", "]", ">"):
-            plain = True
-        elif not (token.text in (".", "-", "(", "[", '"', "°", "#") or ("link" in token.tags and not plain)):
-            break
-        index += 1
-    return index, plain
-
-
-def announced(sentence: Sentence) -> Iterator[tuple[Hit, int, bool]]:
-    """Each label of a sentence, or the one above it, with the token that it announces."""
-    if sentence.heading:
-        yield sentence.heading, 0, True
-    taken = 0
-    for hit in sentence.labels:
-        index, plain = bound(sentence, hit)
-        between = sentence.tokens[sentence.index_from(hit.end) : index]
-        across = any(token.kind is Kind.GAP for token in between)
-        # In "Carrier | Acme Line | Vessel", the word "Line" is part of a value, and labels nothing.
-        if hit.start < taken and across and not any(token.text == ":" for token in between):
-            continue
-        if plain and hit.start >= taken:
-            taken = next((token.start for token in sentence.tokens[index:] if token.kind is Kind.GAP), 0)
-        yield hit, index, plain
+def announced(sentence: Sentence) -> Iterator[Announcement]:
+    return iter(sentence.announcements)
 
 
 def rest_of_field(sentence: Sentence, index: int) -> list[Token]:
     """The tokens from here to the end of the cell or sentence, or to the next label with a colon."""
-    tokens = sentence.tokens
-    stop = next((i for i in range(index, len(tokens)) if tokens[i].kind is Kind.GAP), len(tokens))
+    tokens, stop = sentence.tokens, sentence.cell_end(index)
     for hit in sentence.labels:
         first = sentence.index_at(hit.start)
-        if index < first < stop and any(at(tokens, i).text == ":" for i in range(first, bound(sentence, hit)[0])):
-            stop = first
+        if index < first < stop and any(token.text == ":" for token in tokens[first : sentence.bind(hit).place]):
+            return trim(tokens[index:first])
     return trim(tokens[index:stop])
 
 
@@ -95,42 +68,86 @@ def trim(tokens: list[Token], loose: frozenset[str] = frozenset()) -> list[Token
     """Without the punctuation, and words with these tags, at either end. Brackets stay balanced."""
 
     def is_loose(token: Token) -> bool:
-        return token.kind is Kind.GAP or bool(token.tags & loose) or (token.kind is Kind.MARK and token.text not in "%\"'°#")
+        if token.kind is Kind.MARK and token.text not in _VALUE_MARKS:
+            return True
+        return token.kind is Kind.GAP or not loose.isdisjoint(token.tags)
 
-    first, last = 0, len(tokens)
-    while first < last and is_loose(tokens[first]):
-        first += 1
-    while first < last and is_loose(tokens[last - 1]):
-        inside = [token.text for token in tokens[first:last]]
-        if inside[-1] == ")" and inside.count("(") >= inside.count(")"):
-            break
-        last -= 1
-    return tokens[first:last]
+    kept = list(dropwhile(is_loose, tokens))
+    while kept and is_loose(kept[-1]) and not _closes_bracket(kept):
+        kept.pop()
+    return kept
+
+
+def _closes_bracket(tokens: list[Token]) -> bool:
+    if tokens[-1].text != ")":
+        return False
+    texts = [token.text for token in tokens]
+    return texts.count("(") >= texts.count(")")
+
+
+def _is_denied(sentence: Sentence, hit: Hit, index: int) -> bool:
+    """Such as "not 200" or "instead of the usual 200"."""
+
+    def links(token: Token) -> bool:
+        if token.tags & {"link", "article"} or token.text == ":":
+            return True
+        return "instead" in hit.tags and token.kind is Kind.WORD and not token.tags & {"to", "prose"}
+
+    first = sentence.index_from(hit.end)
+    whole_words = sentence.tokens[first - 1].end == hit.end
+    return whole_words and index - first <= _NEAR and all(map(links, sentence.tokens[first:index]))
+
+
+def _was_said_earlier(sentence: Sentence, hit: Hit, index: int) -> bool:
+    """Such as "I said 200" or "200 originally", but not "the original order goes up to 200"."""
+    token = sentence.tokens[index]
+    if sentence.clause_of(hit) != token.clause:
+        return False
+    if hit.end > token.start:
+        between = sentence.tokens[index + 1 : sentence.index_from(hit.end)]
+        return len(between) < _NEAR and all(each.kind is not token.kind for each in between)
+    if any(each.kind is token.kind for each in sentence.between(hit, index)):
+        return False
+    return not any(
+        hit.end <= later.start < token.start and later.tags & {"change", "delay"} for later in sentence.roles
+    )
+
+
+def _calls_old(sentence: Sentence, hit: Hit, index: int) -> bool:
+    if hit.tags & {"old", "instead"} and hit.end <= sentence.tokens[index].start:
+        return _is_denied(sentence, hit, index)
+    return "earlier" in hit.tags and _was_said_earlier(sentence, hit, index)
+
+
+def _runs_from(tokens: list[Token], index: int) -> bool:
+    """The first figure of "from 200 kg to 300 kg"."""
+    token = tokens[index]
+    if not token.measure or "from" not in at(tokens, index - 1).tags:
+        return False
+    pairs = pairwise(tokens[index : index + _CHANGE_LENGTH])
+    return any("to" in link.tags and figure.unit == token.unit for link, figure in pairs)
+
+
+def _gives_way(sentence: Sentence, index: int) -> bool:
+    """The first value of "200 -> 300", "moved from 5 May to 9 May" or "200个改为300个"."""
+    tokens, token = sentence.tokens, sentence.tokens[index]
+    following = index + 2 if at(tokens, index + 1).text in ("-", "=") else index + 1
+    link = at(tokens, following)
+    values = [each.kind for each in tokens[following : following + _CHANGE_LENGTH] if each.kind is not Kind.WORD]
+    if "to" in link.tags and not link.text[0].isalpha():
+        return values[1:2] == [token.kind]  # The first is the arrow.
+    if values[:1] != [token.kind]:
+        return False
+    if "to" in link.tags and sentence.role_tags & {"change", "delay"}:
+        return True
+    changes = any("change" in hit.tags and hit.start == link.start for hit in sentence.roles)
+    return changes and (not token.text.isascii() or "from" in at(tokens, index - 1).tags)
 
 
 def is_old(sentence: Sentence, index: int) -> bool:
     """Whether the sentence gives the token as a value that no longer holds."""
-    tokens = sentence.tokens
-    token = tokens[index]
-    if Zone.STRUCK in sentence.source.part.zones_at(token.start):
+    if Zone.STRUCK in sentence.source.part.zones_at(sentence.tokens[index].start):
         return True
-    for hit in sentence.roles:
-        first = sentence.index_from(hit.end)
-        between = tokens[first:index]
-        if hit.end <= token.start and hit.tags & {"old", "instead"}:
-            linked = all(each.tags & {"link", "article"} or each.text == ":" or ("instead" in hit.tags and each.kind is Kind.WORD and not each.tags & {"to", "prose"}) for each in between)
-            if tokens[first - 1].end == hit.end and len(between) < 4 and linked:
-                return True
-        elif "earlier" in hit.tags and sentence.clause_of(hit) == token.clause:
-            near = between if hit.end <= token.start else tokens[index + 1 : first]
-            renewed = any(hit.end <= later.start < token.start and later.tags & {"change", "delay"} for later in sentence.roles)
-            if not renewed and not any(each.kind is token.kind for each in near) and (hit.end <= token.start or len(near) < 3):
-                return True
-    if "from" in at(tokens, index - 1).tags and token.measure and any(each.unit == token.unit and "to" in at(tokens, index + step).tags for step, each in enumerate(tokens[index + 1 : index + 5])):
+    if any(_calls_old(sentence, hit, index) for hit in sentence.roles):
         return True
-    following = index + 1 + (at(tokens, index + 1).text in ("-", "="))
-    arrow = "to" in at(tokens, following).tags and not at(tokens, following).text[0].isalpha()
-    moves = "to" in at(tokens, following).tags and sentence.role_tags & {"change", "delay"}
-    changes = any("change" in hit.tags and hit.start == at(tokens, following).start for hit in sentence.roles)
-    ahead = [each.kind for each in tokens[following : following + 5] if each.kind is not Kind.WORD]
-    return bool(arrow or moves or (changes and not token.text.isascii()) or (changes and "from" in at(tokens, index - 1).tags)) and ahead[arrow : arrow + 1] == [token.kind]
+    return _runs_from(sentence.tokens, index) or _gives_way(sentence, index)

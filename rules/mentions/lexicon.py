@@ -11,6 +11,8 @@ from rules.text import IS_HAN, TOKEN, fold
 
 _VALUED = ("units", "packs", "bulk", "currencies", "incoterms", "months", "weekdays", "periods", "days_ahead")
 _SAMPLE = 6000  # Characters of each part that are enough to tell its language.
+_FEWEST_WORDS = 12  # A text with fewer different words is too short to call foreign.
+_LONG_WORD = re.compile(r"[^\W\d_]{3,}")
 # A Chinese comma between digits divides two numbers, except in 3，000 and 1，200.
 _BETWEEN_NUMBERS = re.compile(r"(?<=\d)，(?=\d)(?!000)(?!(?<![!-~]\d，)\d{3}(?!\d))")
 
@@ -41,10 +43,19 @@ def forms(name: str) -> frozenset[str]:
     return frozenset(fold(word) for table in _tables("forms") for word in table.get(name, ()))
 
 
+def any_form(name: str) -> str:
+    """A pattern for the words of one entry of [forms]."""
+    return f"(?:{'|'.join(map(re.escape, sorted(forms(name), reverse=True)))})"
+
+
 @lru_cache(maxsize=4096)
 def meaning(tags: frozenset[str], table: str) -> str | None:
     """The normalized form that a term has in one table, such as "piece" in units."""
     return min((tag.partition(":")[2] for tag in tags if tag.startswith(f"{table}:")), default=None)
+
+
+def means_any(tags: frozenset[str], *tables: str) -> bool:
+    return any(meaning(tags, table) for table in tables)
 
 
 @cache
@@ -65,11 +76,13 @@ def languages_of(texts: Iterable[str]) -> tuple[str, ...]:
     counts = Counter({code: len(tokens & language.common) for code, language in languages().items()})
     ranked = counts.most_common()
     found = [code for code, count in ranked if count >= max(2, ranked[0][1] / 3)]
-    if "zh" not in found and IS_HAN.search("".join(tokens)):
-        found.append("zh")
+    if IS_HAN.search("".join(tokens)):
+        found += [code for code, language in languages().items() if language.han and code not in found]
     return tuple(found)
 
 
 def is_known_language(text: str) -> bool:
-    tokens = set(re.findall(r"[^\W\d_]{3,}", text[:_SAMPLE]))
-    return len(tokens) < 12 or bool(IS_HAN.search(text)) or any(len(tokens & x.common) > 1 for x in languages().values())
+    tokens = set(_LONG_WORD.findall(text[:_SAMPLE]))
+    if len(tokens) < _FEWEST_WORDS or IS_HAN.search(text):
+        return True
+    return any(len(tokens & language.common) > 1 for language in languages().values())

@@ -10,6 +10,11 @@ _FORMS = {
     mark: re.compile(rf"(\d+|[1-9]\d{{0,2}}(?:[{group}' ]\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}})(?:[{mark}](\d+))?")
     for mark, group in ((".", ","), (",", "."))
 }
+_CENTS = re.compile(r"[.,]\d\d$")
+
+
+def has_cents(digits: str) -> bool:
+    return _CENTS.search(digits) is not None
 
 
 def read_with(digits: str, mark: str) -> Decimal | None:

@@ -1,28 +1,33 @@
 """A whole document as sentences and item tables."""
 
 from bisect import bisect_right
+from collections import defaultdict
 from dataclasses import replace
 from functools import cached_property
 
 from config.schema import Schemas
-from rules.document import Cell, Document, Mark, Span, Zone
+from rules.document import Cell, Document, Mark, Part, Span, Zone
 from rules.mentions.columns import Grid, grids
+from rules.mentions.layout import split
 from rules.mentions.lexicon import languages_of, phrases, plain
-from rules.mentions.sentences import Sentence, Source, split
+from rules.mentions.sentences import Sentence, Source
 from rules.mentions.style import Style
 from rules.mentions.tokens import Token
-from rules.text import line_around
 
-_QUOTE_LENGTH = 160
+_QUOTE_LENGTH = 160  # Of a longer sentence, a quote takes only the words near its value.
+_QUOTE_BEFORE, _QUOTE_AFTER = 60, 40
+
+
+def _visible(part: Part, tainted: list[Span]) -> str:
+    """Folded, with hidden and planted text blanked out."""
+    planted = [Mark(span.start, span.end, Zone.HIDDEN) for span in tainted if span.part == part.id]
+    return plain(replace(part, marks=part.marks + planted).masked(Zone.HIDDEN))
 
 
 class Scan:
     def __init__(self, document: Document, tainted: list[Span], schemas: Schemas, date_order: str | None) -> None:
         self.document = document
-        texts = {}
-        for part in document.parts:
-            planted = [Mark(span.start, span.end, Zone.HIDDEN) for span in tainted if span.part == part.id]
-            texts[part.id] = plain(replace(part, marks=part.marks + planted).masked(Zone.HIDDEN))
+        texts = {part.id: _visible(part, tainted) for part in document.parts}
         sent = document.forwarded_date or document.date
         typed_in = [texts[part.id] for part in document.parts if part.format != "sheet"]
         self.style = Style(languages_of(texts.values()), sent.date() if sent else None, typed_in, date_order)
@@ -33,7 +38,9 @@ class Scan:
 
     @cached_property
     def grids(self) -> list[Grid]:
-        return [grid for source in self.sources.values() for table in source.part.tables for grid in grids(source, table)]
+        return [
+            grid for source in self.sources.values() for table in source.part.tables for grid in grids(source, table)
+        ]
 
     @cached_property
     def _by_part(self) -> dict[str, list[Sentence]]:
@@ -58,12 +65,12 @@ class Scan:
 
     @cached_property
     def _headers(self) -> dict[tuple[str, int], str]:
-        headers: dict[tuple[str, int], str] = {}
+        lines: dict[tuple[str, int], list[str]] = defaultdict(list)
         for part, sentences in self._by_part.items():
             for sentence in sentences:
                 if Zone.HEADER in sentence.zones:
-                    headers[part, sentence.voice] = f"{headers.get((part, sentence.voice), '')}{sentence.text}\n"
-        return headers
+                    lines[part, sentence.voice].append(f"{sentence.text}\n")
+        return {mail: "".join(header) for mail, header in lines.items()}
 
     def before(self, span: Span) -> Sentence | None:
         """The last sentence that starts at or before a span."""
@@ -93,8 +100,8 @@ class Scan:
             if text[start] in " \t\n|>":
                 start += 1
                 continue
-            stop = min(line_around(text, start, start)[1], span.end)
-            sentence = self.sentence_at(Span(span.part, start, stop))
+            line_end = text.find("\n", start, span.end)
+            sentence = self.sentence_at(Span(span.part, start, span.end if line_end < 0 else line_end))
             tokens += sentence.within(start, span.end)
             start = max(sentence.end, start + 1)
         return tokens
@@ -103,7 +110,9 @@ class Scan:
         """The words around a value that show what it is."""
         sentence = self.sentence_at(span)
         start, end = min(sentence.start, span.start), max(sentence.end, span.end)
-        if end - start > _QUOTE_LENGTH and (near := sentence.within(span.start - 60, span.end + 40)):
+        if end - start > _QUOTE_LENGTH and (
+            near := sentence.within(span.start - _QUOTE_BEFORE, span.end + _QUOTE_AFTER)
+        ):
             start, end = min(near[0].start, span.start), max(near[-1].end, span.end)
         return Span(span.part, start, end)
 

@@ -1,20 +1,31 @@
 """Sentences, list lines and cells: the stretches of text within which words bear on a value."""
 
-import re
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
 from rules.document import Part, Span, Zone
 from rules.mentions.lexer import lex
-from rules.mentions.lexicon import meaning
+from rules.mentions.lexicon import forms
 from rules.mentions.phrases import Hit, Phrases
 from rules.mentions.style import Style
-from rules.mentions.tokens import Kind, Token, at
+from rules.mentions.tokens import EDGE, Kind, Token, any_tagged, at
+from rules.text import TOKEN
 
 _CLAUSE_MARKS = frozenset(",;()[]、。")
-_CLAUSE_WORDS = frozenset({"but", "so", "aber", "pero", "mais", "although", "whereas", "because"})
+_PLAIN_MARKS = frozenset(":=]>")
+_LOOSE_MARKS = frozenset('.-(["°#')
+_LONGEST_LINK = 8  # Tokens between a label and its value.
+_LONGEST_ASIDE = 6  # Tokens of the brackets in "Quantity (pieces): 500".
+_MOST_FILLERS = 3  # In a list entry that ends like a sentence.
+
+
+class Announcement(NamedTuple):
+    label: Hit
+    place: int  # The index of the token that the label announces.
+    plain: bool  # A colon or the edge of a cell stands between them.
 
 
 @dataclass(eq=False)
@@ -29,6 +40,15 @@ class Source:
     @cached_property
     def struck_edges(self) -> list[int]:
         return sorted({edge for mark in self.part.marks if mark.zone is Zone.STRUCK for edge in (mark.start, mark.end)})
+
+
+def _number_clauses(tokens: list[Token]) -> None:
+    clause, before, openers = 0, EDGE, forms("clause_start")
+    for token in tokens:
+        dash = token.text == "-" and before.end < token.start
+        if dash or token.text in _CLAUSE_MARKS or token.text in openers or token.kind is Kind.GAP:
+            clause += 1
+        token.clause, before = clause, token
 
 
 @dataclass(eq=False)
@@ -58,19 +78,13 @@ class Sentence:
 
     @cached_property
     def tokens(self) -> list[Token]:
-        source = self.source
+        source, edges = self.source, self.source.struck_edges
         # A struck-out 200 and the 275 after it must not join into one number.
-        edges = source.struck_edges[bisect_right(source.struck_edges, self.start) : bisect_left(source.struck_edges, self.end)]
-        tokens = [
-            token
-            for start, end in pairwise([self.start, *edges, self.end])
-            for token in lex(source.part.id, source.part.text, source.text, start, end, source.style, typed=self.typed)
-        ]
-        clause = 0
-        for index, token in enumerate(tokens):
-            dash = token.text == "-" and at(tokens, index - 1).end < token.start
-            clause += dash or token.kind is Kind.GAP or token.text in _CLAUSE_MARKS or token.text in _CLAUSE_WORDS
-            token.clause = clause
+        cuts = edges[bisect_right(edges, self.start) : bisect_left(edges, self.end)]
+        tokens: list[Token] = []
+        for start, end in pairwise([self.start, *cuts, self.end]):
+            tokens += lex(source.part.id, source.part.text, source.text, start, end, source.style, typed=self.typed)
+        _number_clauses(tokens)
         return tokens
 
     @cached_property
@@ -78,8 +92,12 @@ class Sentence:
         """Written as an entry of a list or form, not as prose."""
         if self.bullet or not self.alone or not self.tokens:
             return self.bullet
-        wordy = self.source.text[self.end - 1] in ".!?" and (sum("filler" in token.tags for token in self.tokens) > 3 or "article" in self.tokens[0].tags)
-        return not wordy and not any("prose" in token.tags for token in self.tokens)
+        if any_tagged(self.tokens, "prose"):
+            return False
+        if self.source.text[self.end - 1] not in ".!?":
+            return True
+        fillers = sum("filler" in token.tags for token in self.tokens)
+        return fillers <= _MOST_FILLERS and "article" not in self.tokens[0].tags
 
     @property
     def question(self) -> bool:
@@ -101,6 +119,57 @@ class Sentence:
     def role_tags(self) -> frozenset[str]:
         return frozenset(tag for hit in self.roles for tag in hit.tags)
 
+    def has_role(self, clause: int, *tags: str) -> bool:
+        return any(not hit.tags.isdisjoint(tags) and self.clause_of(hit) == clause for hit in self.roles)
+
+    @cached_property
+    def announcements(self) -> list[Announcement]:
+        """Each label of the sentence, or the one above it, with the token that it announces."""
+        found = [Announcement(self.heading, 0, True)] if self.heading else []
+        value_end = 0
+        for hit in self.labels:
+            announcement = self.bind(hit)
+            if hit.start < value_end:
+                # In "Carrier | Acme Line | Vessel", the word "Line" is part of a value, and labels nothing.
+                between = self.between(hit, announcement.place)
+                if any(each.kind is Kind.GAP for each in between) and all(each.text != ":" for each in between):
+                    continue
+            elif announcement.plain:
+                value_end = at(self.tokens, self.cell_end(announcement.place)).start
+            found.append(announcement)
+        return found
+
+    def bind(self, label: Hit) -> Announcement:
+        """Steps from a label over the punctuation and link words after it."""
+        index, plain = self.index_from(label.end), False
+        for _ in range(_LONGEST_LINK):
+            token = at(self.tokens, index)
+            if token.text == "(":
+                index = self._after_aside(index)
+            elif token.kind is Kind.GAP or token.text in _PLAIN_MARKS:
+                plain = True
+            elif token.text not in _LOOSE_MARKS and (plain or "link" not in token.tags):
+                break
+            index += 1
+        return Announcement(label, index, plain)
+
+    def _after_aside(self, opening: int) -> int:
+        """The closing bracket, if the brackets belong to the label before them. Otherwise the opening one."""
+        for index in range(opening, opening + _LONGEST_ASIDE):
+            if at(self.tokens, index).text == ")":
+                after = at(self.tokens, index + 1)
+                return index if after.text == ":" or after.kind is Kind.GAP else opening
+        return opening
+
+    def cell_end(self, index: int) -> int:
+        """The index of the next edge of a cell, or else the number of tokens."""
+        following = bisect_left(self._gaps, index)
+        return self._gaps[following] if following < len(self._gaps) else len(self.tokens)
+
+    @cached_property
+    def _gaps(self) -> list[int]:
+        return [index for index, token in enumerate(self.tokens) if token.kind is Kind.GAP]
+
     @cached_property
     def _starts(self) -> list[int]:
         return [token.start for token in self.tokens]
@@ -113,153 +182,37 @@ class Sentence:
         """Of the first token that starts at or after the offset."""
         return bisect_left(self._starts, offset)
 
+    def holder(self, hit: Hit) -> Token:
+        """The token in which a phrase starts."""
+        return at(self.tokens, self.index_at(hit.start))
+
+    def after(self, hit: Hit) -> Token:
+        return at(self.tokens, self.index_from(hit.end))
+
+    def between(self, hit: Hit, index: int) -> list[Token]:
+        """The tokens after a phrase and before an index."""
+        return self.tokens[self.index_from(hit.end) : index]
+
     def clause_of(self, hit: Hit) -> int:
-        return at(self.tokens, self.index_at(hit.start)).clause
+        return self.holder(hit).clause
 
     def within(self, start: int, end: int) -> list[Token]:
         """The tokens that overlap a stretch."""
-        return [token for token in self.tokens[max(self.index_at(start), 0) : self.index_from(end)] if token.end > start]
+        return [
+            token for token in self.tokens[max(self.index_at(start), 0) : self.index_from(end)] if token.end > start
+        ]
+
+    @cached_property
+    def _words(self) -> list[str]:
+        return TOKEN.findall(self.text)
 
     def _scan(self, known: Phrases, *, within_codes: bool = False) -> list[Hit]:
         hits = []
-        for start, end, tags in known.scan(self.text):
-            start, end = start + self.start, end + self.start
-            token = at(self.tokens, self.index_at(start))
-            inside = token.kind is Kind.NOISE or (token.kind is Kind.CODE and not (within_codes and token.start == start))
+        for start, end, tags in known.scan(self.text, self._words):
+            hit = Hit(start + self.start, end + self.start, tags)
+            token = self.holder(hit)
+            opens_code = within_codes and token.start == hit.start
+            inside = token.kind is Kind.NOISE or (token.kind is Kind.CODE and not opens_code)
             if not inside and "none" not in tags:
-                hits.append(Hit(start, end, tags))
+                hits.append(hit)
         return hits
-
-
-_BULLET = re.compile(r"(?:[-*•·▪●◦‣➢►✓o][ \t]+|[•·▪●]|\(?(?:\d{1,3}|[a-z])\)[ \t]*|\d{1,3}[.、](?:[ \t]+|(?=[^\d\s]))|[一二三四五六七八九十]{1,2}、)")
-_MARGIN = re.compile(r"[ \t>]*")
-_LABELLED = re.compile(r"[^\W\d][^:,\n]{0,28}:(?:\s|[^\x00-\x7f])")
-_END = re.compile(r"[。!?]+|;(?![a-z\d])|(?<=\w\w\w\w\w)\.(?=\s)|(?<=[\d)%\"'])\.(?=\s)|\b(\w{1,4})\.(?=\s)")
-_SHORTENED = frozenset("no nr nos ref art pos stk st ca mr mrs ms dr ing sr sra co inc incl inkl excl zzgl approx aprox qty cant cod ud uds tel max min cat kat v voy bzw evtl env dia gr ggf num vs ste av avda ctra pol pl str rev ust mwst abs bzgl usw pty pte pvt sp lfd unit unid mio tsd hr fr".split())  # fmt: skip # noqa: SIM905
-_RUNS_ON = frozenset({"destination", "addressee", "other_place", "container_no"})
-_LONGEST = 1200  # A longer run without a full stop is cut at a space, so that the work on each stays bounded.
-_WRAPPED_AT = 56
-
-
-def _wraps(text: str, start: int, end: int, following: int, following_end: int, bullet: bool) -> bool:
-    """Whether a line was broken by a mail program, not by its author."""
-    line, after = text[start:end], text[following:following_end]
-    if not after.strip("-=_") or not line.strip("-=_") or _BULLET.match(after) or _LABELLED.match(after) or "\t" in line + after or "   " in line + after:
-        return False
-    last = line.rsplit(maxsplit=1)[-1][:-1]
-    if line[-1] in ":!?。" or (line[-1] == "." and not (after[0].isdigit() or last in _SHORTENED or (last.isdecimal() and len(last) < 3))):
-        return False
-    if bullet:
-        return following - end > 2 and len(line) > _WRAPPED_AT
-    listed = (line[0].isdigit() and after[0].isdigit()) or all(re.match(r"[a-z]{1,4}-?\d", each) for each in (line, after))
-    return _WRAPPED_AT <= len(line) + len(after.split()[0]) and len(line) <= 100 and not listed
-
-
-def _lines(source: Source, taken: list[tuple[int, int]]) -> list[tuple[int, int]]:
-    """Each line without its margin. Lines of item tables, which are read as cells, come back empty."""
-    lines, start, skip = [], 0, 0
-    for line in source.text.split("\n"):
-        while skip < len(taken) and taken[skip][1] <= start:
-            skip += 1
-        in_table = skip < len(taken) and taken[skip][0] < start + len(line)
-        first = start + len(line) - len(line.lstrip(" \t>"))
-        lines.append((start, start) if in_table else (first, max(first, start + len(line.rstrip()))))
-        start += len(line) + 1
-    return lines
-
-
-def _ends(source: Source, start: int, end: int) -> list[int]:
-    found = []
-    for stop in _END.finditer(source.text, start, end):
-        following = source.part.text[stop.end() : min(stop.end() + 3, end)].lstrip()[:1]
-        if stop[0][-1] == ".":
-            day = re.search(r"(?<![\d.,/-])\d{1,2}$", source.text[max(start, stop.start() - 4) : stop.end() - 1])
-            name = source.text[stop.end() : stop.end() + 12].split()[:1]
-            is_day = day and name and any(tag.startswith("months:") or tag == "week" for tag in source.style.terms.tags(name[0].strip(".,?!")))
-            short = stop[1] and (stop[1] in _SHORTENED or len(stop[1]) == 1) and not stop[1].isdigit()
-            month = stop[1] and following.isdigit() and meaning(source.style.terms.tags(stop[1]), "months")
-            if is_day or short or month or following.islower() or following in "-(:,":
-                continue
-        found.append(stop.end())
-    return found
-
-
-def _cells(source: Source, start: int, end: int) -> list[tuple[int, int]]:
-    cells = []
-    for piece in re.finditer(r"[^\t|]*(?:[\t|]|$)" if re.search(r"[\t|]", source.text[start:end]) else r"\S+(?: \S+)*", source.text[start:end]):
-        body = piece[0].rstrip("\t| ")
-        if piece[0]:
-            cells.append((start + piece.start() + len(body) - len(body.lstrip()), start + piece.start() + len(body)))
-    return cells
-
-
-def _label(source: Source, start: int, end: int) -> Hit | None:
-    """The label that a cell or line consists of."""
-    text = source.text[start:end].rstrip(":.# ")
-    hits = source.labels.scan(text) if 0 < len(text) < 40 else []
-    if hits and hits[0].start == 0:
-        rest = source.style.terms.tags(text[hits[0].end :].strip(" .()"))
-        if hits[0].end == len(text) or "link" in rest or (len(hits) == 2 and hits[1].end == len(text) and "/" in text):
-            return Hit(start, end, hits[0].tags)
-    return None
-
-
-def split(source: Source, taken: list[tuple[int, int]]) -> list[Sentence]:
-    part, text, lines = source.part, source.text, _lines(source, taken)
-    sentences: list[Sentence] = []
-    headings: list[Hit | None] = []
-    block = voice = index = 0
-    in_header = False
-
-    def add(start: int, end: int, **shape: object) -> None:
-        while start < end:
-            start += len(text[start : min(end, start + 80)]) - len(text[start : min(end, start + 80)].lstrip())
-            cut = end if end - start <= _LONGEST else max(text.rfind(" ", start, start + _LONGEST), start + _LONGEST // 2)
-            if start < cut:
-                previous = sentences[-1] if sentences else None
-                zones = part.zones_at(start) - {Zone.STRUCK}
-                sentences.append(Sentence(source, start, cut, zones, block=block, voice=voice, previous=previous, **shape))  # type: ignore[arg-type]
-            start = cut
-
-    while index < len(lines):
-        start, end = lines[index]
-        index += 1
-        if start == end:
-            block += 1
-            if len(headings) > 1 or (sentences and sentences[-1].heading):
-                headings = []
-            continue
-        zones = part.zones_at(start)
-        voice += Zone.HEADER in zones and not in_header
-        in_header = Zone.HEADER in zones
-        if re.fullmatch(r"[-=+|:_ ]+", text[start:end]):
-            continue
-        cells = _cells(source, start, end) if re.search(r"[\t|]|  ", text[start:end]) else [(start, end)]
-        labels = [_label(source, *cell) for cell in cells]
-        filled = sum(first < last for first, last in cells)
-        known = sum(label is not None for label in labels)
-        values = any(char.isdigit() for char in text[start:end])
-        if known == filled or (known > max(filled / 2, 1) and not values):
-            headings = labels
-            if filled > 1:
-                continue
-        elif len(headings) == len(cells) and end - start < 120 * len(cells) and not (labels[0] and len(cells) > 1) and not _LABELLED.match(text, start, end):
-            for (first, last), heading in zip(cells, headings, strict=True):
-                add(first, last, heading=heading, alone=True, bullet=bool(_BULLET.match(text, first, last)))
-            # Only an address, or a table, runs on for more than one line under its label.
-            if len(headings) == 1 and not (headings[0] and headings[0].tags & _RUNS_ON):
-                headings = []
-            continue
-        else:
-            headings = []
-        bullet = bool(_BULLET.match(text, start, end)) and not re.match(r"\d{1,2}\. (?:jan|feb|mar|apr|mai|ju|aug|sep|okt|nov|dez)", text[start:end])
-        first_line, line_start = index, start
-        while index < len(lines) and len(cells) == 1 and part.format in ("text", "pdf") and Zone.SIGNATURE not in zones:
-            if not _wraps(text, line_start, end, *lines[index], bullet) or part.zones_at(lines[index][0]) != zones:
-                break
-            line_start, end = lines[index]
-            index += 1
-        stops = [] if bullet or len(cells) > 1 else [stop for stop in _ends(source, start, end) if stop < end]
-        for first, last in zip([start, *stops], [*stops, end], strict=True):
-            add(first, last, bullet=bullet, alone=index == first_line and (not stops or text[stops[0] - 1] == ";"))
-    return sentences

@@ -10,16 +10,20 @@ from rules.mentions.lexicon import phrases, terms
 from rules.mentions.phrases import Phrases
 
 FALLBACK = "en"
+SHARED_SIGNS = ("$", "¥")  # Each stands for several currencies.
 _POINT = re.compile(r"(?<![\w.,])(?:\d{1,3}(?:,\d{3})+\.\d+|\d{1,3}(?:,\d{3}){2,}|\d{1,9}\.\d\d)(?![.,/-]?\d|\.\s)")
 _COMMA = re.compile(r"(?<![\w.,])(?:\d{1,3}(?:\.\d{3})+,\d+|\d{1,9},\d{1,2})(?![.,]?\d)")
 _DATE = re.compile(r"(?<![\w/.-])(\d{1,2})([/-])(\d{1,2})\2(?:20)?\d\d(?![\w/-])")
 _BRITISH = re.compile(r"£|\bgbp\b|\+44|\b[a-z]{1,2}\d[a-z\d]? \d[abd-hjlnp-uw-z]{2}\b")
-_AMERICAN = re.compile(r", (?:a[klrz]|c[aot]|fl|ga|i[adln]|k[sy]|m[adinost]|n[cdehjmvy]|o[hkr]|pa|sc|t[nx]|ut|va|w[aivy]) \d{5}\b")
+_US_STATE = "a[klrz]|c[aot]|fl|ga|i[adln]|k[sy]|m[adinost]|n[cdehjmvy]|o[hkr]|pa|sc|t[nx]|ut|va|w[aivy]"
+_AMERICAN = re.compile(rf", (?:{_US_STATE}) \d{{5}}\b")
 _DOLLARS = re.compile(r"\b(usd|aud|cad|nzd|hkd|sgd|mxn|clp|cop|ars)\b")
 
 
-def _only(first: str, first_seen: object, second: str, second_seen: object) -> str | None:
-    return None if bool(first_seen) == bool(second_seen) else first if first_seen else second
+def _only(first: str, first_seen: bool, second: str, second_seen: bool) -> str | None:
+    if first_seen == second_seen:
+        return None
+    return first if first_seen else second
 
 
 @dataclass
@@ -54,10 +58,14 @@ class Style:
     def usual_mark(self) -> str:
         return languages()[self.language].decimal_mark
 
+    @property
+    def capital_nouns(self) -> bool:
+        return languages()[self.language].capital_nouns
+
     @cached_property
     def shown_mark(self) -> str | None:
         """The decimal mark that other numbers of the mail prove."""
-        return _only(".", any(map(_POINT.search, self.texts)), ",", any(map(_COMMA.search, self.texts)))
+        return _only(".", self._shows(_POINT), ",", self._shows(_COMMA))
 
     @cached_property
     def date_order(self) -> str | None:
@@ -67,16 +75,23 @@ class Style:
         month_first = any(b > 12 >= a or (a != b and (b, a) == today) for a, b in pairs)
         if day_first or month_first:
             return _only("dmy", day_first, "mdy", month_first)
-        region = _only("dmy", any(map(_BRITISH.search, self.texts)), "mdy", any(map(_AMERICAN.search, self.texts)))
+        region = _only("dmy", self._shows(_BRITISH), "mdy", self._shows(_AMERICAN))
         return languages()[self.language].date_order or region or self.usual_order
 
     def currency(self, sign: str) -> str:
         """The code that $ or ¥ stands for, where the mail shows it. Otherwise the sign itself."""
-        return self._signs.get(sign, sign) if sign in "$¥" else sign
+        return self._signs.get(sign, sign) if sign in SHARED_SIGNS else sign
 
     @cached_property
     def _signs(self) -> dict[str, str]:
         codes = {code.upper() for text in self.texts for code in _DOLLARS.findall(text)}
-        if not codes and any(map(_AMERICAN.search, self.texts)):
+        if not codes and self._shows(_AMERICAN):
             codes = {"USD"}
-        return ({"$": codes.pop()} if len(codes) == 1 else {}) | ({"¥": "CNY"} if "zh" in self.languages else {})
+        signs = {"$": codes.pop()} if len(codes) == 1 else {}
+        for code in self.languages:
+            if yen := languages()[code].yen_sign:
+                signs["¥"] = yen
+        return signs
+
+    def _shows(self, pattern: re.Pattern[str]) -> bool:
+        return any(map(pattern.search, self.texts))

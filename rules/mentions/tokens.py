@@ -1,5 +1,6 @@
 """A sentence as a row of typed tokens."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -7,6 +8,8 @@ from enum import Enum, auto
 
 from rules.document import Span
 from rules.mentions.lexicon import meaning
+
+_GRAMMAR = frozenset({"filler", "stop", "prose", "and", "or", "times", "deadline"})
 
 
 class Kind(Enum):
@@ -59,6 +62,14 @@ def at(tokens: list[Token], index: int) -> Token:
     return tokens[index] if 0 <= index < len(tokens) else EDGE
 
 
+def final(tokens: list[Token]) -> Token:
+    return tokens[-1] if tokens else EDGE
+
+
+def any_tagged(tokens: Iterable[Token], *tags: str) -> bool:
+    return any(not token.tags.isdisjoint(tags) for token in tokens)
+
+
 def spanning(tokens: list[Token]) -> Span:
     return Span(tokens[0].part, tokens[0].start, tokens[-1].end)
 
@@ -66,6 +77,3 @@ def spanning(tokens: list[Token]) -> Span:
 def is_content(token: Token) -> bool:
     """Could be part of the name of a thing."""
     return token.kind is Kind.CODE or (token.kind is Kind.WORD and not token.tags & _GRAMMAR)
-
-
-_GRAMMAR = frozenset({"filler", "stop", "prose", "and", "or", "times", "deadline"})

@@ -1,0 +1,96 @@
+"""How far the name of a place, ship or carrier runs."""
+
+from rules.facts.fact import trim
+from rules.facts.parties import is_capitalised
+from rules.mentions.lexicon import forms, means_any
+from rules.mentions.sentences import Sentence
+from rules.mentions.tokens import Kind, Token, at
+from rules.text import IS_HAN
+
+_LEADS = frozenset({"article", "site", "at", "of", "to"})
+_NEVER = frozenset({"deadline", "placeholder", "prose", "job", "honorific"})
+# Labels and cues that are also parts of names, such as "Line" and "Terminal".
+_HARMLESS = frozenset({"carrier", "other_place", "buyer_company", "container_no", "other_name", "payment_terms"})
+_LONGEST_LEAD, _LONGEST_NAME = 6, 24  # Tokens.
+
+
+def is_name(sentence: Sentence, token: Token) -> bool:
+    if not is_capitalised(sentence, token):
+        return False
+    if not token.tags:
+        return True
+    if token.tags & _NEVER or means_any(token.tags, "incoterms", "currencies"):
+        return False
+    return "stop" not in token.tags if IS_HAN.match(token.text) else not means_any(token.tags, "months", "weekdays")
+
+
+def starts_other(sentence: Sentence, token: Token) -> bool:
+    """Whether a label or cue for something else begins at this word."""
+    initial = len(token.text) == 1 and not IS_HAN.match(token.text) and token.text not in forms("voyage_prefix")
+    if initial or token.tags & {"site", "name_link", "at"}:
+        return False
+    hits = (*sentence.labels, *sentence.cues)
+    return any(hit.start <= token.start < hit.end and hit.tags - _HARMLESS for hit in hits)
+
+
+def _after_lead(sentence: Sentence, first: int) -> int:
+    """Steps over words such as "our northern yard at"."""
+    tokens = sentence.tokens
+    for index in range(first, first + _LONGEST_LEAD):
+        token = at(tokens, index)
+        describes = token.kind is Kind.WORD and not token.tags and at(tokens, index + 1).tags & {"site", "at"}
+        leads = token.tags & _LEADS or (index > first and (describes or token.text == ","))
+        if not leads or is_name(sentence, token):
+            return index
+    return first + _LONGEST_LEAD
+
+
+def _is_address_number(sentence: Sentence, index: int, run: list[Token]) -> bool:
+    """A house number or postcode, but not the count in "Leeds, 20 bolts"."""
+    token, after = sentence.tokens[index], at(sentence.tokens, index + 1)
+    if token.kind not in (Kind.NUMBER, Kind.CODE) or token.measure not in ("", "spec") or token.form == "spelled":
+        return False
+    if is_name(sentence, after):
+        return True
+    return bool(run) and not (run[-1].text == "," and after.kind is Kind.WORD)
+
+
+def _joins(token: Token, *, address: bool) -> bool:
+    if address and "and" in token.tags:
+        return False
+    if token.text in ("-", "'") or "name_link" in token.tags:
+        return True
+    return address and (token.text in (",", "(", ")", ".") or bool(token.tags & {"site", "at"}))
+
+
+def _continues(sentence: Sentence, index: int, run: list[Token], *, address: bool) -> bool:
+    token = sentence.tokens[index]
+    if is_name(sentence, token) and not (run and starts_other(sentence, token)):
+        return True
+    if address and _is_address_number(sentence, index, run):
+        return True
+    return bool(run) and _joins(token, address=address)
+
+
+def _tidy(run: list[Token]) -> list[Token]:
+    run = trim(run, frozenset({"name_link", "at"}))
+    texts = [token.text for token in run]
+    if "," in texts and IS_HAN.search("".join(texts)):
+        return run[: texts.index(",")]
+    if texts.count("(") > texts.count(")"):
+        return trim(run[: texts.index("(")])
+    return run
+
+
+def proper_name(sentence: Sentence, first: int, *, address: bool = False) -> list[Token]:
+    """The run of capitalised words from here. An address may have numbers, commas and words like "our yard at"."""
+    if address:
+        first = _after_lead(sentence, first)
+    run: list[Token] = []
+    for index in range(first, min(first + _LONGEST_NAME, len(sentence.tokens))):
+        if not _continues(sentence, index, run, address=address):
+            break
+        run.append(sentence.tokens[index])
+    run = _tidy(run) if run else run
+    telling = any(is_name(sentence, token) and not token.tags & {"site", "article", "filler"} for token in run)
+    return run if telling else []
