@@ -59,7 +59,7 @@ def _settled_by(decisive: bool) -> Callable[[Any], bool | None]:
     def combine(values: Any) -> bool | None:
         answer: bool | None = not decisive
         for value in values:
-            if value is decisive:
+            if isinstance(value, bool) and value == decisive:
                 return decisive
             if value is None:
                 answer = None

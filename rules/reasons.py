@@ -46,6 +46,7 @@ _SENTENCES = {
     "value_changed": "This value was changed.",
     "line_added": "This line was not in the earlier mail.",
     "code_left_out": "The mail gives a part number that was left out.",
+    "too_long": "The mail is too long to compare all of its lines.",
     "sum_mismatch": "The amounts do not add up.",
     "date_order": "The dates are in an impossible order.",
     "required": "This value is required.",

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from rules.analysis import View
-from rules.checks.unlisted import stray_codes, uncounted
+from rules.checks.unlisted import explained_away, stray_codes, uncounted
 from rules.document import Span, Zone
 from rules.items import Items, Line
 from rules.items.quantities import PERHAPS, PLACED, SURE
@@ -146,3 +146,4 @@ def unused_words(view: View, items: Items, counted: list[Token], named: list[Spa
             yield view.scan.quote(token.span)
     yield from stray_codes(view, items, named)
     yield from uncounted(view, items, named)
+    yield from explained_away(view, items)

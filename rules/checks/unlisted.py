@@ -1,4 +1,4 @@
-"""Things that a mail asks for with no number that accounting could miss."""
+"""Lines that counting the numbers would miss: those with no number, and those whose number has a doubtful role."""
 
 from collections.abc import Iterator
 
@@ -7,11 +7,13 @@ from rules.document import Span, Zone
 from rules.items import Items
 from rules.items.describe import code_in, name_in
 from rules.items.prose import subject_of
+from rules.items.quantities import PLACED
 from rules.mentions.identifiers import bare, is_part_code
 from rules.mentions.sentences import Sentence
-from rules.mentions.tokens import Token, spanning
+from rules.mentions.tokens import Token, at, is_content, spanning
 
 _ASIDES = frozenset({"past", "rival", "cancelled", "stock", "sample"})
+_EXPLAINED = ("old", "past", "forecast", "minimum", "stock", "sample", "rival")
 _MOST_NAMES = 400  # Beyond this many, a code that repeats one of them is held needlessly, never passed wrongly.
 
 
@@ -63,3 +65,25 @@ def uncounted(view: View, items: Items, named: list[Span]) -> Iterator[Span]:
             known = any(thing.overlaps(span) for span in [*terms, *named[:_MOST_NAMES]])
             if not (known or any("paperwork" in token.tags for token in words) or items.speaks_of(words)):
                 yield scan.quote(thing)
+
+
+def _looks_like_a_line(sentence: Sentence, count: Token) -> bool:
+    after = at(sentence.tokens, sentence.index_at(count.start) + 1)
+    coded = any(is_part_code(token, sentence.source.style) for token in sentence.tokens)
+    return count.strength >= PLACED and (coded or "times" in after.tags or (is_content(after) and not after.tags))
+
+
+def explained_away(view: View, items: Items) -> Iterator[Span]:
+    """One word must not remove a line from among its fellows: "The Old Mill: 90 x wreath" may be no old quantity."""
+    replaced = {change.old for change in items.changes}
+    blocks = {(line.region.part, line.sentence.block) for line in items.lines if line.sentence.listed and not line.row}
+    for sentence, count in items.counts:
+        if count.role not in _EXPLAINED or count in replaced or Zone.QUOTED in sentence.zones:
+            continue
+        among_lines = sentence.listed and (count.part, sentence.block) in blocks
+        if among_lines and not items.at(count.span) and _looks_like_a_line(sentence, count):
+            yield sentence.span
+    for line in items.found:
+        count = line.quantity if line.row and Zone.QUOTED not in view.scan.zones(line.region) else None
+        if count and count.role in _EXPLAINED and count not in replaced:
+            yield line.region

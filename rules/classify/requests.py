@@ -146,7 +146,7 @@ class Request:
             self.inside or intents["answer"] or intents["withdrawal"],
             intents["offer"] and self.priced,
             self.bulk and not all(line.row or "part_number" in line.values for line in self.new),
-            any(_has_figures(grid, "amount") and grid.named("unit_price") for grid in self.scan.grids),
+            any(_has_figures(grid, "unit_price") for grid in self.scan.grids),
         )
         if any(doubts):
             return held("rfq", "request", "This may not be a customer's new request. Check who writes, and why.")
@@ -159,6 +159,8 @@ class Request:
             # Buyers who put their suppliers in Bcc address the mail to themselves.
             return unsure if any(line.row or "part_number" in line.values for line in self.new) else None
         spoken = [sentence for sentence in self.scan.current if Zone.SIGNATURE not in sentence.zones]
+        if self.intents.stale:
+            spoken = [sentence for sentence in spoken if sentence.source.part.id != "subject"]
         wants = any(sentence.role_tags & {"request", "add", "change"} or sentence.question for sentence in spoken)
         if self.new and all(map(_is_plain, self.new)) and not self.priced and not self.intents["shipping"]:
             has_terms = self.view.stated & {"destination", "delivery_date", "incoterm", "respond_by"}

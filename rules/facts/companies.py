@@ -17,7 +17,7 @@ _LETTERHEAD = 12  # Sentences at the top of a file.
 _LONG_LABEL = 6  # Characters. A shorter label counts only with a colon.
 _TELLING_SHARE = 6  # Letters of a domain.
 _JOINERS = frozenset("&-.'+(),")
-_LOOSE = frozenset({"prose", "greeting", "sign_off", "and", "of"})
+_LOOSE = frozenset({"prose", "greeting", "sign_off", "and", "of", "purpose"})
 
 
 def _tidy(sentence: Sentence, run: list[Token]) -> list[Token]:
@@ -88,6 +88,9 @@ def _candidates(scan: Scan, author: Author, sentence: Sentence) -> Iterator[_Can
             names, legal = words(scan.folded(spanning(run))), _has_legal_form(run)
             share = author.share(names)
             personal = own_names.issuperset(names) and not legal and share < len(author.stem) - 1
+            # Under "Regards", Jörg Müller of mueller.example is still a person.
+            signs = sentence.previous is not None and any_tagged(sentence.previous.tokens, "sign_off")
+            personal = personal or (signs and not legal and len(names) == 2 and not author.share(names[:1]))
             whole = len(run) >= length and not (IS_HAN.match(run[0].text) and any_tagged(run, "prose"))
             label = labels.get(run[0].start, frozenset())
             yield _Candidate(sentence, run, names, label, legal, whole, personal, 0 if personal else share)

@@ -28,6 +28,8 @@ def _claims(fact: Fact, sentence: Sentence, number: Token) -> bool:
     """Whether a number is part of a header value, such as an address or an order number."""
     if fact.family in ("place", "terms", "company"):
         return fact.strength >= (LABEL if fact.name == OTHER else CUE)
+    if fact.name == "rfq_number" and len(number.text) >= SHORTEST_CODE and not number.text.endswith(("00", "50")):
+        return True  # "RFQ 4417 valves" has a number, where "RFQ 2000 mugs" may have a count.
     if fact.family != "identifier" or fact.strength != LABEL or is_content(Spot.of(sentence, number).after):
         return False
     return sentence.listed or len(number.text) >= SHORTEST_CODE

@@ -12,7 +12,7 @@ from rules.mentions.columns import Grid
 from rules.mentions.lexicon import forms, meaning, phrases, plain
 from rules.mentions.numbers import settle
 from rules.mentions.scan import Scan
-from rules.mentions.tokens import Kind, Token
+from rules.mentions.tokens import Kind, Token, at
 
 _MONEY = ("target_price", "unit_price", "amount")
 _UNIT_TABLES = (("units", "count"), ("packs", "pack"), ("bulk", "bulk"))
@@ -69,10 +69,11 @@ class _Reader:
         self._fields = {index: name for index, name in grid.columns.items() if name in names and name != "quantity"}
         self._columns = {name: grid.named(name) for name in ("quantity", "old_quantity", "unit", "position")}
         self._units: dict[str, tuple[str | None, str]] = {}
-        self._cut_short = False  # Of the row in hand.
+        self._cut_short = self._garbled = False  # Of the row in hand.
 
     def read(self, row: list[Cell]) -> None:
-        grid, self._cut_short = self._grid, False
+        grid = self._grid
+        self._cut_short = self._garbled = False
         values = self._values(row)
         counts, olds = self._quantities(row)
         if not (values or counts):
@@ -89,6 +90,8 @@ class _Reader:
         position = next((grid.text(row[index]).strip(".").lstrip("0") for index in self._columns["position"]), "")
         shared = len(counts) > 1
         doubts = [UNCLEAR] if grid.guessed or (shared and not _are_breaks(counts)) else []
+        if self._garbled:
+            doubts.append("ambiguous_number")
         if self._cut_short:
             doubts.append(TOO_LONG)
         for count, own_role in entries or [(None, role)]:
@@ -150,6 +153,10 @@ class _Reader:
         elif tokens and (listed := _listed_numbers(grid, tokens[0])):
             tokens[:] = listed
         numbers = [token for token in tokens if token.kind is Kind.NUMBER and token.role not in ("pack", "position")]
+        # Digits that were not read, as in 1.2E+3, or a minus sign.
+        self._garbled |= (
+            any(token.kind is Kind.CODE and not token.tags for token in tokens) or at(tokens, 0).text == "-"
+        )
         written = " ".join(grid.text(row[index]) for index in self._columns["unit"])
         heading = grid.text(grid.heading[column]) if grid.heading else ""
         for token in numbers:

@@ -174,6 +174,11 @@ class Sentence:
     def _starts(self) -> list[int]:
         return [token.start for token in self.tokens]
 
+    def reindex(self) -> None:
+        """Forgets the places of the tokens, after some were joined."""
+        for cached in ("_starts", "_gaps", "announcements"):
+            self.__dict__.pop(cached, None)
+
     def index_at(self, offset: int) -> int:
         """Of the token that holds the offset, or else the last one before it."""
         return bisect_right(self._starts, offset) - 1

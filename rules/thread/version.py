@@ -151,10 +151,9 @@ class Version:
             counts[flag.code] = counts.get(flag.code, 0) + 1
             if counts[flag.code] <= _MOST_FLAGS or flag.field is None:
                 flags.append(flag)
-        general = self._raised.get(None, [])
-        if any(flag.code == REVISED and flag.old for flag in flags):
-            general = [flag for flag in general if flag.code != REVISED]
-        return flags + general
+        # What the mail alone could only hint at, the earlier version now shows, or fills in.
+        settled = {flag.code for flag in flags if flag.old} | {"too_little"}
+        return flags + [flag for flag in self._raised.get(None, []) if flag.code not in settled]
 
 
 def _main(item: Item) -> tuple[str, Field]:

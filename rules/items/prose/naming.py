@@ -62,12 +62,13 @@ def _chinese_clause(sentence: Sentence, tokens: list[Token], count: Token) -> li
 
 def name_before(sentence: Sentence, start: int, count: Token) -> list[Token]:
     tokens = sentence.tokens[start : sentence.index_at(count.start)]
-    if sentence.listed or not tokens:
+    if not tokens or (sentence.listed and (sentence.bullet or not speaks(sentence, "change"))):
         return name_in(sentence, tokens)
     chinese = IS_HAN.search(sentence.text)
     if chinese and (clause := _chinese_clause(sentence, tokens, count)):
         return name_in(sentence, clause)
-    asks = [hit.end for hit in tagged(sentence.roles, "request", "add") if tokens[0].start <= hit.start < count.start]
+    cues = tagged(sentence.roles, "request", "add", "change")
+    asks = [hit.end for hit in cues if tokens[0].start <= hit.start < count.start]
     for end in reversed(asks):
         if name := name_in(sentence, [token for token in tokens if token.start >= end]):
             return name

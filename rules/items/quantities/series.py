@@ -31,8 +31,7 @@ def join_ranges(sentence: Sentence) -> None:
             low.values, low.end, low.form = low.values + high.values, high.end, "range"
             low.unit, low.measure, low.unit_start = high.unit, high.measure, high.unit_start
             del tokens[index + 1 : index + 3]
-            for stale in ("_starts", "_gaps", "announcements"):
-                sentence.__dict__.pop(stale, None)
+            sentence.reindex()
 
 
 def _links_numbers(token: Token) -> bool:

@@ -146,3 +146,30 @@ def test_any_text_gives_a_result_whose_quotes_are_in_the_mail(words):
     result = extract(body)
     assert "failed" not in holding(result)
     assert all(field.quote in body for _, field in result.walk() if field.answered and field.location.part == "body")
+
+
+@pytest.mark.parametrize("cell", ["1.2E+3", "-40", "500/year", "#UNCALCULATED"])
+def test_a_quantity_cell_that_is_no_plain_count_holds_the_list(cell):
+    data = f"Part no,Description,Qty\nAB-100,Bracket,200\nCD-200,Hinge,{cell}\n".encode()
+    assert extract("Please quote the attached.", files={"list.csv": data}).route == "review"
+
+
+def test_a_cell_too_long_to_read_holds_the_list():
+    data = f"Part no,Description,Qty\nAB-100,Bracket,200 pcs {'or so ' * 300}\n".encode()
+    result = extract("Please quote the attached.", files={"list.csv": data})
+    assert "too_long" in result.items[0]["quantity"].reasons
+
+
+def test_one_word_does_not_remove_a_line_from_a_list():
+    result = extract("Please quote:\nThe Crescent: 90 x poinsettia\nThe Old Mill: 40 x wreath")
+    assert result.route == "review"
+
+
+def test_the_number_of_a_request_is_no_quantity():
+    result = extract("Please quote 200 pcs of VX-40 ball valve.", "RFQ 7720 valves")
+    assert (result.fields["rfq_number"].value, result.route) == ("7720", "verified")
+
+
+def test_a_person_is_no_company_for_sharing_its_name():
+    body = "Bitte um ein Angebot für 200 Winkel AB-100.\n\nMit freundlichen Grüßen\nJörg Müller"
+    assert extract(body, From="k@mueller.example").fields["buyer_company"].value is None
