@@ -1,5 +1,7 @@
 """Assembles the commands, and turns our errors into one line and an exit status."""
 
+import gc
+import io
 import sys
 from importlib import import_module
 from pkgutil import iter_modules
@@ -32,9 +34,21 @@ def build() -> typer.Typer:
     return app
 
 
+def _prepare_process() -> None:
+    # At the default, most of the time spent on a record of thousands of lines goes into looking for garbage.
+    gc.set_threshold(50_000)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # Mail has letters that the locale may lack.
+
+
 def main() -> None:
+    _prepare_process()
     try:
         build()()
     except QuoteproofError as error:
         print(f"quoteproof: {error}", file=sys.stderr)
         sys.exit(2 if isinstance(error, SettingsError) else 1)
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        print(f"quoteproof: {place}{error.strerror or type(error).__name__}.", file=sys.stderr)
+        sys.exit(1)

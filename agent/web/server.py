@@ -1,6 +1,5 @@
 """Serves the pages, alone or beside the service."""
 
-import gc
 import logging
 import socket
 from collections.abc import Iterator
@@ -20,8 +19,6 @@ log = logging.getLogger(__name__)
 def serve_in_thread(desk: Desk) -> Iterator[str]:
     """Yields the address of the pages. A port that is taken is an error at once."""
     web = desk.settings.web
-    # At the default, most of the time to open a record of thousands of lines goes into looking for garbage.
-    gc.set_threshold(50_000)
     try:
         family = socket.AF_INET6 if ":" in web.host else socket.AF_INET
         listener = socket.create_server((web.host, web.port), family=family)
