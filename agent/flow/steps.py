@@ -54,8 +54,7 @@ class Steps:
             job.verdict = overruled(job.forced_kind, None)
 
     def after_classify(self, job: Job) -> Literal["read", "ask_model", "route"]:
-        # List headers rule out a newsletter, but only once the text shows no request sent through a group alias.
-        worth_a_call = self.settings.model and job.verdict.intent != "newsletter"
+        worth_a_call = self.settings.model and not _is_listed_newsletter(job)
         if job.recorded or (job.recorded is None and worth_a_call):
             return "ask_model"
         return "route" if job.verdict.kind == OTHER else "read"
@@ -156,6 +155,13 @@ class Steps:
 def overruled(kind: str, hold: Flag | None) -> Verdict:
     """The verdict for a kind that a person or a model chose against the built-in classifier."""
     return Verdict(kind, _USUAL_INTENT.get(kind, kind), hold)
+
+
+def _is_listed_newsletter(job: Job) -> bool:
+    """Headers and text agree. Either alone may be a request: from a group alias, or with an unsubscribe footer."""
+    header = job.document.header
+    listed = bool(header("list-unsubscribe")) or header("precedence").lower() in ("bulk", "junk")
+    return listed and job.verdict.intent == "newsletter"
 
 
 def _flags_for_other(job: Job) -> list[Flag]:

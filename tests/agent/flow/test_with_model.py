@@ -52,6 +52,11 @@ def test_a_newsletter_costs_no_call_but_a_request_through_a_group_alias_does(mod
     assert run(model, mail(List_Post="<mailto:sales@desk.example>", **listed)).result.provenance["reader"] == "model"
 
 
+def test_the_model_is_asked_about_mail_that_only_its_wording_marks_as_a_newsletter(model):
+    run(model, mail("Our spring news. Unsubscribe here.", "News"))
+    assert len(model.requests) == 1
+
+
 def test_mail_waits_when_the_budget_is_spent(model):
     with pytest.raises(Wait) as caught:
         run(model, context=History(budget_left=False))
