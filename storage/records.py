@@ -130,19 +130,25 @@ def decide(session: Session, record: Record, state: State, actor: str, **detail:
     """Approve or reject, with an audit row. The caller has checked that the record may be."""
     record.state, record.decided_at, record.decided_by = state, now(), actor
     audit.log(session, state, record.id, actor, **detail)
-    if state is State.REJECTED and record.earlier_id and record.intent != "withdrawal":
-        _reinstate(session, lock(session, record.earlier_id))
+    earlier = lock(session, record.earlier_id) if state is State.REJECTED and record.earlier_id else None
+    if earlier and earlier.superseded_from and _comes_back(earlier, record):
+        earlier.state, earlier.superseded_from = earlier.superseded_from, None
+        audit.log(session, "reinstated", earlier.id)
     session.flush()
 
 
-def _reinstate(session: Session, earlier: Record) -> None:
+def _comes_back(earlier: Record, rejected: Record) -> bool:
     """A rejected follow-up must not bury a request that nobody has seen, or take a shipment off its list.
 
     A cleared request stays superseded, since the buyer may no longer want its numbers.
     """
-    if earlier.superseded_from and (earlier.superseded_from == State.REVIEW or earlier.kind == "shipping"):
-        earlier.state, earlier.superseded_from = earlier.superseded_from, None
-        audit.log(session, "reinstated", earlier.id)
+    return rejected.intent != "withdrawal" and (earlier.superseded_from == State.REVIEW or earlier.kind == "shipping")
+
+
+def closed_by_rejection(session: Session, record: Record) -> int | None:
+    """The earlier version that stays out of every list if this one is rejected."""
+    earlier = get(session, record.earlier_id) if record.earlier_id else None
+    return earlier.id if earlier and earlier.superseded_from and not _comes_back(earlier, record) else None
 
 
 def _change(session: Session, record: Record, columns: dict[str, Any]) -> None:

@@ -7,12 +7,13 @@ from typing import Literal, NamedTuple
 from sqlalchemy.orm import Session
 from sqlalchemy.orm.attributes import flag_modified
 
-from agent.review import paths
+from agent.review import breaches, paths
+from agent.review.breaches import Breach
 from agent.service.desk import Desk
 from config.errors import QuoteproofError
 from config.schema import FieldSpec
 from rules.custom import compute
-from rules.record import Field, Route, Status
+from rules.record import Field, Flag, Route, Status
 from rules.routing import route
 from rules.values import typed
 from storage import audit, records
@@ -31,6 +32,7 @@ class Draft:
         self.session, self.desk, self.record, self.actor = session, desk, record, actor
         self.result = records.result(record)
         self.schema = desk.schemas.get(record.kind)
+        self._seen = set(breaches.find(self.result, self.schema))
 
     def apply(self, action: Action, path: str, text: str, values: Mapping[str, str]) -> None:
         if action == "correct":
@@ -87,20 +89,33 @@ class Draft:
             if flag.field:
                 flag.field = paths.after_removal(flag.field, line)
                 flag.holds = flag.holds and flag.field is not None
+        self._seen = {moved for breach in self._seen if (moved := breach.without_line(line))}
         self._log(Change.LINE_REMOVED, paths.join(line), _line_words(item), None)
 
-    def recompute(self) -> None:
-        """Bring computed fields, and the flags on what is missing, up to date with the corrections."""
-        if self.schema:
-            rejected = [(path, field) for path, field in self.result.walk() if field.status is Status.REJECTED]
-            compute(self.result, self.schema)
-            # A computed value that broke a rule stays rejected until it changes.
-            for path, field in rejected:
-                if self.result.get(path).value == field.value:
-                    line, name = paths.split(path)
-                    self._holder(line)[name] = field
-            route(self.result, self.schema)
-            self.result.route = Route.REVIEW
+    def recompute(self) -> list[Breach]:
+        """Bring computed fields, rules and gaps up to date with the corrections. Returns what these newly break."""
+        if not self.schema:
+            return []
+        compute(self.result, self.schema)
+        broken = breaches.find(self.result, self.schema)
+        self._mark(broken, {*self.schema.computed, *self.schema.item_computed})
+        route(self.result, self.schema)
+        self.result.route = Route.REVIEW
+        return [breach for breach in broken if breach not in self._seen]
+
+    def _mark(self, broken: list[Breach], computed: set[str]) -> None:
+        """A doubt that the person has seen and settled is not raised again. A rejection always is."""
+        self.result.flags = [flag for flag in self.result.flags if flag.code != breaches.RULE]
+        for breach in broken:
+            if not breach.path:
+                self.result.flags.append(Flag(code=breaches.RULE, message=breach.reason))
+                continue
+            line, name = paths.split(breach.path)
+            field = self._holder(line).setdefault(name, Field())
+            if breach.rejects:
+                field.reject(breach.reason)
+            elif name in computed or breach not in self._seen:
+                field.hold(breach.reason)
 
     def accept(self) -> None:
         """Doubtful values count as confirmed, and those that failed a check are left out."""

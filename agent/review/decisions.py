@@ -39,34 +39,46 @@ def approve(
 ) -> list[str]:
     """Returns the names of the values that were left out because they failed a check.
 
-    `typed` corrects values by path first, or clears them if empty. A refused approval keeps none of that.
+    `typed` corrects values by path first, or clears them if empty. A refused approval keeps none of that, unless it
+    is refused because they break one of the schema's rules: then they are kept, for a second look.
     """
     with desk.database.transaction() as session:
         draft = Draft(session, desk, held(session, record_id, version), actor)
         for path, text in (typed or {}).items():
             draft.apply("correct" if text.strip() else "clear", path, text, {})
-        draft.recompute()
-        result = draft.result
-        if found := obstacles(result, draft.schema):
-            more = f" And {len(found) - 3} more." if len(found) > 3 else ""
-            raise QuoteproofError(f"Record {record_id} cannot be approved yet. {' '.join(found[:3])}{more}")
-        left_out = [paths.title(draft.schema, path) for path, field in result.walk() if field.status is Status.REJECTED]
-        draft.accept()
-        result.route = Route.VERIFIED
-        _stamp(result, State.APPROVED, actor)
-        records.correct(session, draft.record, result)
-        records.decide(session, draft.record, State.APPROVED, actor)
-        outbox.admit(session, desk, draft.record, result, approved=True)
+        broken = draft.recompute()
+        if not broken:
+            return _approve(draft)
+        records.correct(session, draft.record, draft.result)
+    reasons = " ".join(dict.fromkeys(breach.reason for breach in broken))
+    raise QuoteproofError(f"Record {record_id} is corrected but not approved, since it now breaks a rule: {reasons}")
+
+
+def _approve(draft: Draft) -> list[str]:
+    session, record, result = draft.session, draft.record, draft.result
+    if found := obstacles(result, draft.schema):
+        more = f" And {len(found) - 3} more." if len(found) > 3 else ""
+        raise QuoteproofError(f"Record {record.id} cannot be approved yet. {' '.join(found[:3])}{more}")
+    left_out = [paths.title(draft.schema, path) for path, field in result.walk() if field.status is Status.REJECTED]
+    draft.accept()
+    result.route = Route.VERIFIED
+    _stamp(result, State.APPROVED, draft.actor)
+    records.correct(session, record, result)
+    records.decide(session, record, State.APPROVED, draft.actor)
+    outbox.admit(session, draft.desk, record, result, approved=True)
     return left_out
 
 
-def reject(desk: Desk, record_id: int, actor: str, version: int | None = None) -> None:
+def reject(desk: Desk, record_id: int, actor: str, version: int | None = None) -> int | None:
+    """Returns the earlier version that is closed with it, if any."""
     with desk.database.transaction() as session:
         record = held(session, record_id, version)
+        closed = records.closed_by_rejection(session, record)
         result = records.result(record)
         _stamp(result, State.REJECTED, actor)
         records.correct(session, record, result)
         records.decide(session, record, State.REJECTED, actor)
+    return closed
 
 
 def reopen(desk: Desk, record_id: int, actor: str, version: int | None = None) -> None:

@@ -49,8 +49,12 @@ def reject(mail_id: MailId) -> None:
     from agent.service.desk import Desk
 
     with Desk() as desk:
-        decisions.reject(desk, mail_id, actor())
+        closed = decisions.reject(desk, mail_id, actor())
     print(f"Rejected record {mail_id}.")
+    if closed:
+        print(
+            f"That closes the whole request: record {closed} does not come back. `review reopen {mail_id}` undoes it."
+        )
 
 
 @review.command()

@@ -65,6 +65,7 @@ def _record_page(
             "obstacles": decisions.obstacles(result, schema) + matched.obstacles if held else [],
             "mails": mails.beside(session, record_id, sheet.cited),
             "versions": versions,
+            "closes": records.closed_by_rejection(session, record) if held else None,
             "can_reopen": record.state in decisions.REOPENS and versions[-1] is record and not message.purged_at,
             "history": list(history.sentences(audit.trail(session, record_id), changes, schema)),
             "following": review.following(session, record),

@@ -68,3 +68,8 @@ def test_serve_answers_a_token_until_it_is_revoked_and_stops_on_sigterm():
             quoteproof("token", "remove", "crm")
             assert api.get("/api/records").status_code == 401
         assert server.end(signal.SIGTERM) == 0
+
+
+def test_rejecting_a_follow_up_says_when_that_closes_a_cleared_request(revision):
+    assert "record 1 does not come back" in quoteproof("review", "reject", 2).out
+    assert quoteproof("review", "reject", 3).out == "Rejected record 3.\n"
