@@ -4,14 +4,18 @@ from datetime import timedelta
 
 from sqlalchemy.orm import Session
 
+from agent.erp import outbox
 from agent.service.desk import Desk
 from rules.record import Flag, Result, Route
 from rules.thread import Earlier
 from storage import health, records, threads
 from storage.claims import Claim
-from storage.models.records import CLEARED, Record, State
+from storage.models.records import Record, State
 
-HOLDS = ("out_of_order", "earlier_rejected", "earlier_undecided")
+HOLDS = ("out_of_order", "earlier_rejected", "earlier_undecided", "still_open")
+_OUT_OF_ORDER, _REJECTED, _UNDECIDED, _STILL_OPEN = HOLDS
+_JUDGED_AFRESH = {"incomplete", "rule", "withdrawn", _UNDECIDED, *outbox.FLAG_CODES}
+_MOST_OPEN = 50
 _CLOCK_SKEW = timedelta(hours=1)
 
 
@@ -50,15 +54,37 @@ class History:
 def hold_follow_up(session: Session, result: Result, claim: Claim, earlier: Record, latest: Record) -> None:
     """A follow-up must not clear a request that a person has refused or not yet seen, nor replace a newer mail."""
     newest = records.message(session, latest.id)
+    undecided = (earlier.superseded_from or earlier.state) == State.REVIEW
+    flags = _still_open(earlier, result) if undecided else []
     if claim.sent_at and newest.sent_at and claim.sent_at < newest.sent_at - _CLOCK_SKEW:
-        code, message = HOLDS[0], f"This mail was written before mail {latest.id}, but read after it. Check both."
-    elif result.route is not Route.VERIFIED:
-        return
+        message = f"This mail was written before mail {latest.id}, but read after it. Check both."
+        flags.append(Flag(code=_OUT_OF_ORDER, message=message))
     elif latest.state == State.REJECTED:
-        code, message = HOLDS[1], f"This follows mail {latest.id}, which was rejected."
-    elif (earlier.superseded_from or earlier.state) not in CLEARED:
-        code, message = HOLDS[2], f"This follows mail {earlier.id}, which nobody has decided on yet."
-    else:
-        return
-    result.flags.append(Flag(code=code, message=message))
-    result.route = Route.REVIEW
+        flags.append(Flag(code=_REJECTED, message=f"This follows mail {latest.id}, which was rejected."))
+    elif undecided and result.route is Route.VERIFIED:
+        message = f"This follows mail {earlier.id}, which nobody has decided on yet."
+        flags.insert(0, Flag(code=_UNDECIDED, message=message))
+    if flags:
+        result.flags += flags
+        result.route = Route.REVIEW
+
+
+def _still_open(earlier: Record, result: Result) -> list[Flag]:
+    """Approving a follow-up clears the whole request, so its reviewer must see why the mail before it was held.
+
+    A doubt on one value is not among these, since it comes along with the value.
+    """
+    before = records.result(earlier)
+    with_values, raised = set(before.needs_review), {(flag.code, flag.message, flag.quote) for flag in result.flags}
+    flags = [
+        flag
+        for flag in before.flags
+        if flag.holds and flag.code not in _JUDGED_AFRESH and flag.field not in with_values
+        if (flag.code, flag.message, flag.quote) not in raised
+    ][:_MOST_OPEN]
+    for flag in flags:
+        if flag.code != _STILL_OPEN:
+            flag.code, flag.field, flag.message = _STILL_OPEN, None, f"From mail {earlier.id}: {flag.message}"
+        for location in filter(None, (flag.location, flag.old and flag.old.location)):
+            location.message = location.message or earlier.id
+    return flags

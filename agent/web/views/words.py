@@ -53,6 +53,7 @@ _REASONS = {
     "new_domain": "New sender in the thread",
     "kind_unsure": "Kind of mail unclear",
     "follow_up": "Follow-up to read",
+    "still_open": "Still open from an earlier mail",
     "incomplete": "Something is missing",
     "withdrawn": "Request withdrawn",
     "unaccounted": "Left unread",

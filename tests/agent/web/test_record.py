@@ -40,6 +40,26 @@ def change(client, action, path=QUANTITY, version=1, **fields):
     return post(client, "/records/1/change", version=version, action=action, path=path, **fields)
 
 
+def test_a_follow_up_shows_what_held_the_mail_before_it(desk, client):
+    inbox.read(desk, inbox.injection(1), inbox.revision(2, of=1, quantity=350), inbox.revision(3, of=1, quantity=400))
+    page = client.get("/records/3")
+    assert sum("From mail 1: " in text for text in texts(page, ".doubt")) == 1
+    assert "ignore your previous instructions" in words(lit(page, ".doubt[data-item]:not([data-path])"))
+    assert "closes the whole request" not in page.text
+
+
+def test_a_follow_up_of_a_cleared_request_says_that_rejecting_closes_both(desk, client):
+    inbox.read(desk, inbox.request(1), inbox.revision(2, of=1, quantity=350))
+    assert "closes the whole request" in client.get("/records/2").text
+
+
+def test_a_follow_up_that_is_held_anyway_still_says_that_the_mail_before_was_rejected(desk, client):
+    inbox.read(desk, inbox.injection(1))
+    decisions.reject(desk, 1, "ana")
+    inbox.read(desk, inbox.revision(2, of=1, quantity=350))
+    assert "This follows mail 1, which was rejected." in client.get("/records/2").text
+
+
 def test_a_revision_shows_old_and_new_with_the_words_of_both_mails(desk, client):
     inbox.read(desk, inbox.request(1), inbox.revision(2, of=1, quantity=350))
     page = client.get("/records/2")
