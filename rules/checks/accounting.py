@@ -12,6 +12,7 @@ from rules.items.quantities import PERHAPS, PLACED, SURE
 from rules.mentions.sentences import Sentence
 from rules.mentions.tokens import Kind, Token, at, is_content
 
+_MOST_LINES = 200
 _SECOND_ITEM = 10  # After a comma in a line, a smaller number is a feature: "tray, 5 compartments".
 
 
@@ -38,6 +39,8 @@ class _Number:
             return self._contradicts_the_body()
         if self.lines:
             return True
+        if self._counts_a_row_again():
+            return True
         if self._is_boilerplate():
             return False
         if sentence.listed and (lines := [line for line in self.items.at(token.span) if line.quantity]):
@@ -46,6 +49,8 @@ class _Number:
 
     def _repeats(self, used: set[Decimal]) -> bool:
         other_thing = any(line.named and not self.items.names_kept(line) for line in self.lines)
+        if self.has_noun and not self.following[0].tags and "add" in self.sentence.role_tags:
+            other_thing = other_thing or not self.items.speaks_of(self.following)
         return bool(used.intersection(self.token.values)) and (self.in_subject or not other_thing)
 
     def _is_an_article(self) -> bool:
@@ -57,9 +62,15 @@ class _Number:
     def _contradicts_the_body(self) -> bool:
         if any(map(self.items.names_kept, self.lines)):
             return True
-        spans = [span for line in self.items.lines[:20] for span in line.values.values()]
+        spans = [span for line in self.items.lines[:_MOST_LINES] for span in line.values.values()]
         in_a_name = any(self.token.text in self.items.scan.folded(span) for span in spans)
         return self.items.speaks_of(self.following) and self.token.measure != "bulk" and not in_a_name
+
+    def _counts_a_row_again(self) -> bool:
+        """Such as "version 1 had 900 m2 of panel", beside a table that asks for panel by the square metre."""
+        rows = [line.quantity for line in self.items.lines[:_MOST_LINES] if line.row and line.quantity]
+        same_unit = self.token.measure and any(count.unit == self.token.unit for count in rows)
+        return bool(same_unit) and self.items.speaks_of(self.following)
 
     def _is_boilerplate(self) -> bool:
         """A number with no unit in a signature, or in the running text of a file that has an item table."""

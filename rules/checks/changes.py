@@ -6,13 +6,14 @@ from rules.analysis import View
 from rules.checks.roles import agrees
 from rules.document import Span, Zone
 from rules.facts.fact import CUE, Fact
-from rules.items import Change, Items
+from rules.items import Change, Concern, Items
 from rules.mentions.tokens import Token
 from rules.record import Evidence, Flag, Location, Result
 
 _MOST = 50  # Flags of one kind. Every changed quantity is held all the same.
 _CONCERNS = {
     "line_cancelled": "The sender has cancelled a line, and it was left out.",
+    "reissued": "The subject says that this replaces an earlier request. Check what has changed.",
     "follow_up": "This follows an earlier request quoted below. Check which lines still stand.",
 }
 
@@ -45,6 +46,9 @@ def quantity_flags(view: View, items: Items, result: Result, counted: dict[Token
     for index in changed:
         result.items[index]["quantity"].hold("quantity_revised")
     concerns = items.concerns[:_MOST]
+    titles = [sentence for sentence in view.scan.current if sentence.source.part.format == "subject"]
+    if not flags and (title := next((each for each in titles if "reissued" in each.role_tags), None)):
+        concerns.append(Concern("reissued", title.span))
     return flags + [Flag.at(view.scan.document, span, code, _CONCERNS[code]) for code, span in concerns]
 
 

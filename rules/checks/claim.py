@@ -9,7 +9,7 @@ from rules.mentions import dates
 from rules.mentions.identifiers import CONTAINER
 from rules.mentions.lexer import lex_value
 from rules.mentions.lexicon import plain
-from rules.mentions.numbers import readings
+from rules.mentions.numbers import readings, spelled
 from rules.mentions.style import Style
 from rules.mentions.tokens import Kind, Token
 
@@ -39,6 +39,10 @@ class Claim:
     @cached_property
     def tokens(self) -> list[Token]:
         tokens = lex_value(self.value, self.folded, self.style)
+        numerals = [numeral for token in tokens if (numeral := token.means("numerals")) and token.kind is Kind.WORD]
+        if self.spec.type in NUMERIC and numerals and len(numerals) == len(tokens):
+            # In running text a short Chinese numeral counts only before a unit. As a value it stands alone.
+            return [Token(Kind.NUMBER, "", 0, len(self.value), self.folded, values=(spelled(numerals, han=True),))]
         if self.spec.type == "date" and len(tokens) == 1:
             dates.short(tokens[0], self.style)
         return tokens

@@ -22,7 +22,9 @@ def _may_list_items(items: Items, sentence: Sentence) -> bool:
     tabled = part.file is not None and any(line.row for line in items.lines[:1])
     if tabled or part.format == "subject" or Zone.SIGNATURE in sentence.zones or sentence.role_tags & _ASIDES:
         return False
-    return sentence.bullet or bool(sentence.role_tags & {"request", "add"})
+    # Where no line has a code, one anywhere may be what the lines are really for.
+    uncoded = not any(line.coded for line in items.lines[:_MOST_NAMES])
+    return uncoded or sentence.bullet or bool(sentence.role_tags & {"request", "add"})
 
 
 def _is_explained(view: View, items: Items, sentence: Sentence, code: Token) -> bool:
@@ -84,6 +86,6 @@ def explained_away(view: View, items: Items) -> Iterator[Span]:
         if among_lines and not items.at(count.span) and _looks_like_a_line(sentence, count):
             yield sentence.span
     for line in items.found:
-        count = line.quantity if line.row and Zone.QUOTED not in view.scan.zones(line.region) else None
-        if count and count.role in _EXPLAINED and count not in replaced:
+        explained = line.quantity and line.quantity.role in _EXPLAINED and line.quantity not in replaced
+        if explained and line.row and Zone.QUOTED not in view.scan.zones(line.region):
             yield line.region

@@ -6,6 +6,7 @@ from rules.analysis import Analysis
 from rules.classify.intents import Intents
 from rules.classify.verdict import Verdict, held
 from rules.document import Address, Zone
+from rules.facts.parties import is_machine
 from rules.items import Line
 from rules.items.quantities import SURE
 from rules.mentions.columns import Grid
@@ -145,6 +146,7 @@ class Request:
         doubts = (
             self.inside or intents["answer"] or intents["withdrawal"],
             intents["offer"] and self.priced,
+            intents["portal"] and is_machine(self.document.author) and not any(line.row for line in self.new),
             self.bulk and not all(line.row or "part_number" in line.values for line in self.new),
             any(_has_figures(grid, "unit_price") for grid in self.scan.grids),
         )

@@ -42,6 +42,8 @@ def _code_at(sentence: Sentence, index: int, *, plain: bool) -> Span | None:
         return None
     if token.kind is Kind.DATE and (not plain or token.end > found.end()):
         return None
+    if token.measure in ("count", "pack") and token.unit_start > found.end():
+        return None
     if plain:
         return Span(token.part, *(_GROUPED.match(text, token.start, sentence.end) or found).span())
     measured = token.measure in ("count", "pack") or (bool(token.measure) and token.unit_start > found.end())

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from rules.document import Zone
+from rules.document import Address, Zone
 from rules.mentions.lexicon import phrases, plain
 from rules.mentions.scan import Scan
 from rules.mentions.sentences import Sentence
@@ -66,8 +66,12 @@ def segments(sentence: Sentence) -> Iterator[list[Token]]:
     yield run
 
 
+def is_machine(sender: Address) -> bool:
+    return bool(_MACHINE.match(sender.email.lower()))
+
+
 def _is_portal(scan: Scan) -> bool:
-    if not _MACHINE.match(scan.document.author.email.lower()):
+    if not is_machine(scan.document.author):
         return False
     openings = (source.text[:_OPENING] for source in scan.sources.values())
     return any("portal" in hit.tags for text in openings for hit in phrases("intents").scan(text))

@@ -139,6 +139,8 @@ def _trails_name(sentence: Sentence, token: Token) -> bool:
 def _names_something(sentence: Sentence, token: Token) -> bool:
     if token.kind is Kind.CODE:
         return True
+    if "background" in token.tags and not sentence.bullet:
+        return False  # "The parts below", "line items"
     return is_content(token) and not _in_hit(sentence, token, "request", "add", "change", "breaks", "total")
 
 

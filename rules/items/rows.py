@@ -36,7 +36,8 @@ def _grid_role(scan: Scan, grid: Grid) -> str:
         return role
     columns = set(grid.columns.values())
     other_figures = columns & {"other_number", "unit_price"} and not columns & {"quantity", ""}
-    return "background" if other_figures else ""
+    # With no other table, its rows are the things asked for, and their quantities stand in the text.
+    return "background" if other_figures and len(scan.grids) > 1 else ""
 
 
 def _listed_numbers(grid: Grid, code: Token) -> list[Token]:

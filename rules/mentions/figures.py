@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 
 from rules.mentions.lexicon import forms
-from rules.mentions.numbers import settle, spelled
+from rules.mentions.numbers import has_cents, settle, spelled
 from rules.mentions.style import SHARED_SIGNS, Style
 from rules.mentions.tokens import Kind, Token, at, final, is_content
 
@@ -170,6 +170,9 @@ class _Figures:
     def _take_currency_after(self, number: Token) -> str | None:
         token, after = self._ahead(1), self._ahead(2)
         currency = token.means("currencies")
+        word = token.text.isascii() and token.text.isalpha() and token.text.upper() != currency
+        if word and is_content(after) and not after.tags and not has_cents(number.text) and number.text[:1].isdigit():
+            return None  # "75 euro cylinders", "5,000 sterling beads"
         # In "500 EUR 2.50" the currency belongs to the second number.
         if not currency or (after.kind is Kind.NUMBER and after.start - token.end <= token.start - number.end):
             return None

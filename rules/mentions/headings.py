@@ -107,6 +107,9 @@ def _choose(columns: dict[int, str], tags: dict[int, frozenset[str]]) -> None:
         if best and best != quantities:
             columns.update(dict.fromkeys(quantities - best, loser))
             break
+    amounts = [index for index, name in columns.items() if name == "amount"]
+    if len(amounts) > 1 and "unit_price" in tags[amounts[0]] and "unit_price" not in columns.values():
+        columns[amounts[0]] = "unit_price"  # "Net price", before "Amount".
     codes = [index for index, name in columns.items() if name == "part_number"]
     codes.sort(key=lambda index: _foreignness(tags[index]))
     columns.update(dict.fromkeys(codes[1:], "other_code"))

@@ -64,9 +64,11 @@ def _label(source: Source, start: int, end: int) -> Hit | None:
     """The label that a cell or line consists of."""
     text = source.text[start:end].rstrip(":.# ")
     hits = source.labels.scan(text) if len(text) < LONGEST_LABEL else []
+    if len(hits) > 1 and "reference" in hits[0].tags and hits[0].start == 0:
+        text, hits = text[hits[1].start :], source.labels.scan(text[hits[1].start :])  # "N° de B/L"
     if not hits or hits[0].start > 0:
         return None
-    rest = text[hits[0].end :]
+    rest = text[hits[0].end :].partition("(")[0].rstrip()
     bilingual = len(hits) == 2 and hits[1].end == len(text) and "/" in text
     if not rest or bilingual or "link" in source.style.terms.tags(rest.strip(" .()")):
         return Hit(start, end, hits[0].tags)

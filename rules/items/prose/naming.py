@@ -5,6 +5,7 @@ from rules.items.describe import code_in, describe, is_noun, name_in
 from rules.items.quantities.roles import is_pack
 from rules.items.spot import Spot, says, speaks, tagged
 from rules.mentions.identifiers import is_part_code
+from rules.mentions.lexicon import forms
 from rules.mentions.sentences import Sentence
 from rules.mentions.tokens import Kind, Token, at, is_content
 from rules.text import IS_HAN
@@ -31,6 +32,10 @@ def _pack_is_the_thing(count: Spot, first: Token) -> bool:
         return True
     # "Cajas de cartón" are boxes, but "cajas de guantes" are gloves: with the unit, the name is right either way.
     if says(link, "made_of") or ("material" in first.tags and not says(link, "filled_with")):
+        return True
+    # In a language that would put "de" before the contents, "botellas bordelesas" are a kind of bottle.
+    terms = count.sentence.source.style.terms
+    if link is first and any("of" in terms.tags(word) for word in forms("made_of")):
         return True
     if first.kind is Kind.WORD or "of" in link.tags:
         return False

@@ -1,7 +1,7 @@
 """The role that a number's clause gives it, or else the last clause before it that says anything."""
 
 from rules.items.quantities.placing import COUNTED
-from rules.items.spot import Spot, first_tag, tagged
+from rules.items.spot import Spot, first_tag, says, tagged
 from rules.mentions.phrases import Hit
 from rules.mentions.tokens import Kind, Token
 
@@ -32,7 +32,9 @@ def _could_count(token: Token) -> bool:
 
 def _earlier_cues(spot: Spot, cues: list[Hit]) -> list[Hit]:
     """Words such as "we have" say what the very next number is, and no more unless a list runs on."""
-    earlier = [hit for hit in cues if hit.start < spot.token.start]
+    # What was said before "but" or "so" does not carry over.
+    turn = max((each.start for each in spot.tokens[: spot.index] if says(each, "clause_start")), default=-1)
+    earlier = [hit for hit in cues if hit.start < spot.token.start and (hit.start > turn or not _role(hit))]
     joined = spot.follows_and or spot.before.text == ","
     if joined and any(each.role in _HOLDINGS for each in spot.tokens[: spot.index]):
         return earlier

@@ -7,7 +7,9 @@ from rules.mentions.lexicon import forms
 from rules.mentions.tokens import Kind, Token, is_content
 
 _DOCUMENT_LABELS = frozenset({"rfq_number", "po_number", "other_identifier"})
-_OTHER_LABELS = frozenset({"part_number", "other_number", "payment_terms", "target_price", "unit_price", "invoice_no"})
+_OTHER_LABELS = frozenset(
+    {"part_number", "other_number", "payment_terms", "target_price", "unit_price", "invoice_no", "deduction"}
+)
 _MOST_POSITION_DIGITS = 3
 _TOO_MANY_PAPERS = 6
 _MOST_STREET_WORDS = 3
