@@ -2,6 +2,7 @@
 
 import hashlib
 import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -21,6 +22,18 @@ def attempt(database: Database, name: str) -> Iterator[bool]:
     """Whether the lock was free. It never waits."""
     with (_file_lock if database.is_sqlite else _advisory_lock)(database, name) as held:
         yield held
+
+
+@contextmanager
+def turn(database: Database, name: str, patience: float) -> Iterator[bool]:
+    """Whether the lock came free within `patience` seconds. It dies with its holder, so a kill blocks nothing."""
+    deadline = time.monotonic() + patience
+    while True:
+        with attempt(database, name) as held:
+            if held or time.monotonic() >= deadline:
+                yield held
+                return
+        time.sleep(0.1)
 
 
 @contextmanager

@@ -10,7 +10,6 @@ from typing import TypeVar
 
 from sqlalchemy.orm import Session
 
-from agent.erp.turns import turn
 from agent.service.desk import Desk
 from config.errors import QuoteproofError, ServiceError
 from config.settings.erp import ErpSettings
@@ -20,6 +19,7 @@ from rules.matching import codes, lists
 from rules.matching.types import Customer, Item, Sold
 from storage.database import DatabaseDown
 from storage.erp import directory, pushes
+from storage.locks import turn
 from storage.models.base import now
 from storage.models.erp import ErpStatus
 

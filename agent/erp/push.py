@@ -6,13 +6,13 @@ from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, NamedTuple
 
 from agent.erp import directory, outbox
-from agent.erp.turns import turn
 from agent.service.desk import Desk
 from config.errors import ServiceError
 from config.settings.erp import ErpSettings
 from storage import records
 from storage.database import DatabaseDown
 from storage.erp import pushes
+from storage.locks import turn
 from storage.models.base import now
 from storage.models.erp import Push
 

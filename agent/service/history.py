@@ -85,6 +85,6 @@ def _still_open(earlier: Record, result: Result) -> list[Flag]:
     for flag in flags:
         if flag.code != _STILL_OPEN:
             flag.code, flag.field, flag.message = _STILL_OPEN, None, f"From mail {earlier.id}: {flag.message}"
-        for location in filter(None, (flag.location, flag.old and flag.old.location)):
+        for location in filter(None, (flag.location, flag.old.location if flag.old else None)):
             location.message = location.message or earlier.id
     return flags
