@@ -52,7 +52,7 @@ def _is_hedged(scan: Scan, count: Token) -> bool:
 
 
 def _doubt_odd_ones(lines: list[Line]) -> None:
-    """A number with no unit and no code is a weak line. It is doubted after a label, and among lines that have codes."""
+    """A number with no unit and no code is a weak line. It is doubted after a label, and among coded lines."""
     coded = sum(line.coded for line in lines)
     for line in lines:
         count, sentence = line.quantity, line.sentence
