@@ -94,6 +94,8 @@ def _is_denied(sentence: Sentence, hit: Hit, index: int) -> bool:
         return "instead" in hit.tags and token.kind is Kind.WORD and not token.tags & {"to", "prose"}
 
     first = sentence.index_from(hit.end)
+    if "position" in sentence.holder(hit).tags and any(0 < hit.start - label.end < _NEAR for label in sentence.labels):
+        return False  # The "no" of "Booking no" is not the Spanish one.
     whole_words = sentence.tokens[first - 1].end == hit.end
     return whole_words and index - first <= _NEAR and all(map(links, sentence.tokens[first:index]))
 

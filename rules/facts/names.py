@@ -1,5 +1,7 @@
 """How far the name of a place, ship or carrier runs."""
 
+import re
+
 from rules.facts.fact import trim
 from rules.facts.parties import is_capitalised
 from rules.mentions.lexicon import forms, means_any
@@ -7,6 +9,7 @@ from rules.mentions.sentences import Sentence
 from rules.mentions.tokens import Kind, Token, at
 from rules.text import IS_HAN
 
+HEADED_VOYAGE = re.compile(r"(?:v\.?)?(?=\w*\d)\w{2,6}[nsew]")  # 042E is eastbound.
 _LEADS = frozenset({"article", "site", "at", "of", "to"})
 _NEVER = frozenset({"deadline", "placeholder", "prose", "job", "honorific"})
 # Labels and cues that are also parts of names, such as "Line" and "Terminal".
@@ -63,9 +66,23 @@ def _joins(token: Token, *, address: bool) -> bool:
     return address and (token.text in (",", "(", ")", ".") or bool(token.tags & {"site", "at"}))
 
 
+def _ends_ships_name(sentence: Sentence, index: int) -> bool:
+    """In "NORDIC SWIFT" and "ESTRELLA DEL MAR", a label with no value or a month with no day is part of the name."""
+    token, after = sentence.tokens[index], at(sentence.tokens, index + 1)
+    if not is_capitalised(sentence, token) or IS_HAN.match(token.text) or token.tags & _NEVER:
+        return False
+    labels = {tag for hit in (*sentence.labels, *sentence.cues) if hit.start == token.start for tag in hit.tags}
+    if not (labels == {"other_identifier"} or (not labels and means_any(token.tags, "months", "weekdays"))):
+        return False
+    closes = after.kind in (Kind.EDGE, Kind.GAP) or after.text in (",", "/", "(", *forms("voyage_prefix"))
+    return closes or HEADED_VOYAGE.fullmatch(sentence.source.text, after.start, after.end) is not None
+
+
 def _continues(sentence: Sentence, index: int, run: list[Token], *, address: bool) -> bool:
     token = sentence.tokens[index]
     if is_name(sentence, token) and not (run and starts_other(sentence, token)):
+        return True
+    if run and not address and _ends_ships_name(sentence, index):
         return True
     if address and _is_address_number(sentence, index, run):
         return True

@@ -11,7 +11,7 @@ from rules.mentions.tokens import EDGE, Kind, Token, at
 from rules.text import IS_HAN, words
 
 NOT_A_NAME = frozenset({"job", "legal_form", "sign_off", "greeting", "prose", "street"})
-_MACHINE = re.compile(r"no.?reply|do.?not|notif|alerts?@")
+_MACHINE = re.compile(r"no.?reply|do.?not|notif|alerts?@|invoices?@")
 _UMLAUT = re.compile(r"(?<=[aou])e")  # Müller is "mueller" or "muller" in a domain.
 _SEPARATORS = frozenset(",:·•;")
 _SHORTEST_NAME, _TELLING_NAME = 3, 6  # Letters. A telling name counts anywhere in a domain.

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from config.schema import Schema
 from rules.document import Span, Zone
 from rules.facts.fact import CUE, HINT, LABEL, LOOSE_LABEL, OTHER, Fact, concept, is_old, rest_of_field, trim
-from rules.facts.names import is_name, proper_name, starts_other
+from rules.facts.names import HEADED_VOYAGE, is_name, proper_name, starts_other
 from rules.facts.routes import stops
 from rules.mentions.identifiers import bare
 from rules.mentions.lexicon import forms
@@ -18,7 +18,6 @@ from rules.text import IS_HAN
 
 MOST_LINES = 5  # Of an address.
 _VOYAGE = re.compile(r"(?:v\.? ?)?(?=\w*\d\d)([a-z\d]{3,9})(?![\w./-]\w)")
-_HEADED_VOYAGE = re.compile(r"(?:v\.?)?\w{2,6}[nsew]")  # 042E is eastbound.
 _CUE_REACH, _LABEL_REACH = 6, 3  # Characters before and after the name of a ship.
 
 
@@ -59,7 +58,7 @@ def _has_voyage(sentence: Sentence, run: list[Token]) -> bool:
         return True
     after = at(sentence.tokens, sentence.index_from(end))
     numbered = after.kind in (Kind.CODE, Kind.NUMBER)
-    return numbered and _HEADED_VOYAGE.fullmatch(sentence.source.text, after.start, after.end) is not None
+    return numbered and HEADED_VOYAGE.fullmatch(sentence.source.text, after.start, after.end) is not None
 
 
 class _Places:

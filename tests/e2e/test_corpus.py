@@ -13,7 +13,7 @@ CORPUS = Path(__file__).parent.parent / "corpus"
 @pytest.mark.parametrize("folder", ["inbox", "trades"])
 def test_labelled_mail_keeps_its_figures(folder):
     figures = evaluate(CORPUS / folder, Settings()).figures
-    share = {name: figure.hits / figure.total for name, figure in figures.items() if figure.total}
+    share = {name: figure.hits / figure.of for name, figure in figures.items() if figure.of}
 
     assert (figures["escaped"].hits, figures["lost"].hits) == (0, 0)
     assert share["wrong_verified"] <= 0.01

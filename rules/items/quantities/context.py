@@ -3,7 +3,7 @@
 from rules.items.quantities.placing import COUNTED
 from rules.items.spot import Spot, first_tag, says, tagged
 from rules.mentions.phrases import Hit
-from rules.mentions.tokens import Kind, Token
+from rules.mentions.tokens import Kind, Token, any_tagged
 
 CONTEXT_ROLES = ("cancelled", "past", "forecast", "minimum", "stock", "sample", "rival", "background")
 _HOLDINGS = ("stock", "background")
@@ -67,17 +67,23 @@ def _leading_role_in_list(spot: Spot, earlier: list[Hit]) -> str:
     return ""
 
 
+def _starts_anew(spot: Spot, hit: Hit) -> bool:
+    """As in "Scrap the 12, it is 20": a later clause with a subject of its own is not covered by the cue."""
+    opening = [each for each in spot.tokens[: spot.index] if each.clause == spot.token.clause]
+    return not _in_clause(spot, hit) and any_tagged(opening, "prose")
+
+
 def _leading_role_in_prose(spot: Spot, earlier: list[Hit]) -> str:
     hit = next((hit for hit in reversed(earlier) if _role(hit)), None)
     if hit is None:
         return ""
-    if hit is earlier[-1]:
-        return _role(hit)
-    # "Last year we needed 500": a word of need does not undo what the start of its clause says.
     first = spot.sentence.index_at(hit.start)
+    spent = any(each.kind is Kind.NUMBER for each in spot.tokens[first : spot.index])
+    if hit is earlier[-1]:
+        return "" if spent and _starts_anew(spot, hit) else _role(hit)
+    # "Last year we needed 500": a word of need does not undo what the start of its clause says.
     if _role(hit) not in ("past", "forecast", "rival") or first > 2 or not _in_clause(spot, hit):
         return ""
-    spent = any(each.kind is Kind.NUMBER for each in spot.tokens[first : spot.index])
     renewed = any(each.start > hit.start for each in tagged(earlier, "add", "now"))
     return "" if spent or renewed else _role(hit)
 

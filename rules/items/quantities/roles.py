@@ -44,6 +44,16 @@ def _precedes_pack(spot: Spot) -> bool:
     return spot.token.measure == "bulk" and (is_pack(after) or (after.text == "-" and is_pack(later)))
 
 
+def pack_count_before(spot: Spot) -> Token | None:
+    """The 35 of "35 boxes nails of 1,000 pcs", seen from the 1,000."""
+    names_another = is_content(spot.after) or "of" in spot.after.tags
+    if spot.token.measure != "count" or "of" not in spot.before.tags or names_another:
+        return None
+    numbers = (each for each in reversed(spot.tokens[: spot.index]) if each.measure in COUNTED)
+    outer = next(numbers, None)
+    return outer if outer and outer.measure == "pack" and outer.clause == spot.token.clause else None
+
+
 def _is_pack_size(spot: Spot) -> bool:
     token, before = spot.token, spot.before
     holder = spot.near(-3) if spot.near(-2).text in ("(", ".") else spot.near(-2)
@@ -53,7 +63,7 @@ def _is_pack_size(spot: Spot) -> bool:
         if before.tags & {"of", "times"} or before.text in ("/", "@", "="):
             # "20 boxes of 5 ml syringes" and "12 cajas de 100 guantes" both leave the outer count as the quantity.
             return True
-    if _follows_pack(spot) or _precedes_pack(spot):
+    if _follows_pack(spot) or _precedes_pack(spot) or pack_count_before(spot):
         return True
     apiece = bool(token.measure) and says(spot.after, "apiece")  # "8 drums, 200 l each"
     return apiece and any(each.measure == "pack" for each in spot.tokens[: spot.index])

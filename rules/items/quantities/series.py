@@ -6,7 +6,7 @@ from rules.items.quantities.placing import opens_item
 from rules.items.quantities.strength import PLACED, SURE
 from rules.items.spot import Spot, says, speaks
 from rules.mentions.sentences import Sentence
-from rules.mentions.tokens import Kind, Token
+from rules.mentions.tokens import Kind, Token, at
 
 _WIDEST_RANGE = 5  # The high end, as a multiple of the low end.
 _MOST_LINKS = 3
@@ -26,7 +26,8 @@ def _starts_range(spot: Spot) -> bool:
 def join_ranges(sentence: Sentence) -> None:
     tokens = sentence.tokens
     for index in range(len(tokens) - 3, -1, -1):
-        if "range" in tokens[index + 1].tags and _starts_range(Spot(sentence, index)):
+        between = "and" in tokens[index + 1].tags and says(at(tokens, index - 1), "between")
+        if (between or "range" in tokens[index + 1].tags) and _starts_range(Spot(sentence, index)):
             low, high = tokens[index], tokens[index + 2]
             low.values, low.end, low.form = low.values + high.values, high.end, "range"
             low.unit, low.measure, low.unit_start = high.unit, high.measure, high.unit_start

@@ -104,6 +104,6 @@ def strength(spot: Spot, label: frozenset[str]) -> int:
         return SURE
     if not token.measure and "times" in after.tags:
         return SURE
-    if not token.measure and "times" in before.tags:
+    if not token.measure and "times" in before.tags and not (spot.index == 1 and spot.sentence.bullet):
         return PERHAPS if is_content(after) else SURE
     return _strength_by_place(spot)

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from rules.facts.fact import announced, is_old
 from rules.items.quantities.context import context_role
-from rules.items.quantities.roles import plain_role
+from rules.items.quantities.roles import pack_count_before, plain_role
 from rules.items.quantities.series import join_ranges, mark_series
 from rules.items.quantities.strength import strength
 from rules.items.spot import Spot, says
@@ -36,10 +36,18 @@ def _labels(sentence: Sentence) -> dict[int, frozenset[str]]:
 
 
 def _give_pack_size(size: Spot) -> None:
-    for back in range(1, _PACK_REACH + 1):
-        if (outer := size.near(-back)).kind is Kind.NUMBER:
-            outer.pack_size = size.token.value
-            return
+    near = (size.near(-back) for back in range(1, _PACK_REACH + 1))
+    if outer := next((each for each in near if each.kind is Kind.NUMBER), pack_count_before(size)):
+        outer.pack_size = size.token.value
+
+
+def _role_in_context(spot: Spot) -> str:
+    """In "scrap the 12" a number is taken back, where "scrap the 12 hoists" cancels a line."""
+    if is_old(spot.sentence, spot.index):
+        return "old"
+    role = context_role(spot)
+    bare = not spot.sentence.listed and spot.after.kind in (Kind.MARK, Kind.EDGE)
+    return "old" if role == "cancelled" and bare else role
 
 
 def weigh(sentence: Sentence) -> list[Token]:
@@ -57,7 +65,7 @@ def weigh(sentence: Sentence) -> list[Token]:
             _give_pack_size(spot)
         elif not token.role:
             token.strength = strength(spot, labels[spot.index])
-            token.role = "old" if is_old(sentence, spot.index) else context_role(spot)
+            token.role = _role_in_context(spot)
     mark_series(numbers)
     return [spot.token for spot in numbers if spot.token.strength]
 
