@@ -140,7 +140,8 @@ class Assembly:
         ours = {recipient.domain for recipient in document.recipients}
         if author.domain in ours and document.sender.domain not in ours:
             return
-        if document.forwarded_from and author.domain == document.sender.domain:
+        # A buyer who passes on a colleague's list is also the one who asks.
+        if author.domain == document.sender.domain and (document.forwarded_from or author.domain not in ours):
             return
         document.forwarded_from, document.forwarded_date = author, date
 

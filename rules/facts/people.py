@@ -6,6 +6,7 @@ from config.schema import Schema
 from rules.document import Zone
 from rules.facts.fact import CUE, HINT, LABEL, LOOSE_LABEL, OTHER, Fact, concept, rest_of_field, trim
 from rules.facts.parties import NOT_A_NAME, Author, is_capitalised, segments
+from rules.mentions.lexicon import forms
 from rules.mentions.scan import Scan
 from rules.mentions.sentences import Sentence
 from rules.mentions.tokens import Kind, Token, any_tagged, spanning
@@ -27,12 +28,17 @@ def _greets(sentence: Sentence) -> bool:
     return any_tagged(tokens[:_GREETING_REACH], "greeting")
 
 
+def _is_impersonal(token: Token) -> bool:
+    return bool(token.tags & NOT_A_NAME) or token.text.endswith(tuple(forms("department_ending")))
+
+
 def _person(sentence: Sentence, segment: list[Token]) -> list[Token]:
     """The segment, if it looks like nothing but a person's name."""
     texts = [token.text for token in segment]
     run = trim(segment[: texts.index("(")] if "(" in texts[1:] else segment, _LOOSE)
     names = [token for token in run if token.text not in ("-", "'", ".") and "name_link" not in token.tags]
-    fits = all(is_capitalised(sentence, token) and not token.tags & NOT_A_NAME for token in names)
+    fits = all(is_capitalised(sentence, token) and not _is_impersonal(token) for token in names)
+    fits = fits and not any_tagged(run, "and")
     return run if fits and 0 < len(names) <= _MOST_NAMES else []
 
 
@@ -42,13 +48,13 @@ def _labelled(sentence: Sentence, schema: Schema) -> Iterator[Fact]:
         if plain and name:
             field = rest_of_field(sentence, index)
             if value := _person(sentence, [token for token in field if token.clause == field[0].clause]):
-                yield Fact(name, "person", spanning(value), sentence, CUE)
+                yield Fact(name, "person", spanning(value), sentence, LOOSE_LABEL if len(value) > 1 else CUE)
 
 
 def _displayed(author: Author, tokens: list[Token]) -> list[Token]:
     """The words that are also in the name beside the author's address."""
     shared = [token for token in tokens if token.text.partition("-")[0] in author.display]
-    return [token for token in shared if token.kind is Kind.WORD and not token.tags & NOT_A_NAME]
+    return [token for token in shared if token.kind is Kind.WORD and not _is_impersonal(token)]
 
 
 def _is_firm(author: Author, names: list[str]) -> bool:
@@ -62,7 +68,7 @@ def _strength(author: Author, sentence: Sentence, names: list[str]) -> int:
     mailbox = "".join(author.mailbox)
     shown = [name for name in names if name in author.display or (len(name) > 2 and name in mailbox)]
     if len(shown) * 2 >= len(names):
-        return LABEL if len(names) > 1 else LOOSE_LABEL
+        return LABEL if len(names) > 1 or IS_HAN.match(names[0]) else CUE
     signs = sentence.previous is not None and any_tagged([*sentence.previous.tokens, *sentence.tokens], "sign_off")
     return CUE if signs and not IS_HAN.match(names[0]) else HINT
 

@@ -17,10 +17,12 @@ _SAMPLE_ROWS = 50
 _MOSTLY = 0.7
 _LINE_NUMBER = re.compile(r"\d{1,3}\.?|0\d{1,4}0|\d\.\d\d?")
 _LINE_LETTER = re.compile(r"[a-z]\.?\d{0,2}")
+_ONE_LETTER = re.compile(r"\(?[a-z][.)]?")
 _SMALL_NUMBER = re.compile(r"0*\d{1,3}\.?|\d\.\d+")
 _ANY_CODE = re.compile(r"(?=\S*\d)\S{4,}")
 _SURE_CODE = re.compile(r"[a-z]{1,5}\d*-(?=\S*\d)\S*|[a-z]{2,5}\d{3}\S*")
 _WITH_WORD = re.compile(r"(?=.*[^\W\d]{3}).*")
+_WITH_WORDS = re.compile(r"(?=.*[^\W\d]{3},? [^\W\d]{3}).*")
 _WITH_DIGIT = re.compile(r"(?=.*\d).*")
 _COUNT = re.compile(r"\d+(?:[.,' ]\d{3})*(?: ?[^\W\d]+\.?)?")
 
@@ -130,7 +132,7 @@ class _Content:
             columns = self._grid.named(name)
             left = len(columns)
             for column in columns:
-                lettered = left > 1 and self._mostly(column, _LINE_LETTER)
+                lettered = self._mostly(column, _LINE_LETTER if left > 1 else _ONE_LETTER)
                 if lettered or self._mostly(column, _LINE_NUMBER) or not self._cells(column):
                     self._grid.columns[column] = "position"
                     left -= 1
@@ -138,7 +140,8 @@ class _Content:
     def _part_numbers(self) -> None:
         grid = self._grid
         products = grid.named("product")
-        spare = [*grid.named("other_code"), *(products if len(products) > 1 else []), *grid.named("position")]
+        described = len(products) > 1 or any(self._mostly(each, _WITH_WORDS) for each in grid.named(""))
+        spare = [*grid.named("other_code"), *(products if described else []), *grid.named("position")]
         coded = [each for each in spare if self._mostly(each, _ANY_CODE) and not self._mostly(each, _SMALL_NUMBER)]
         self._name_first("part_number", coded or [each for each in grid.named("") if self._has_own_codes(each)])
 

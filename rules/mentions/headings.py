@@ -23,7 +23,9 @@ _OF_THE_WHOLE = _NUMBERS_OF_THE_WHOLE | {"invoice_date", "due_date", "respond_by
 def _tags(text: str) -> frozenset[str]:
     if len(text) > _LONGEST_HEADING:
         return frozenset()
-    return frozenset(tag for hit in phrases("columns").scan(text) for tag in hit.tags)
+    readings = [phrases("columns").scan(each) for each in (text, text.replace(".", " "))]  # "Cat. No."
+    hits = max(readings, key=lambda hits: max((hit.end - hit.start for hit in hits), default=0))
+    return frozenset(tag for hit in hits for tag in hit.tags)
 
 
 def _is_other_number(text: str, tags: frozenset[str]) -> bool:
