@@ -9,6 +9,8 @@ from rules.checks.unlisted import explained_away, stray_codes, uncounted
 from rules.document import Span, Zone
 from rules.items import Items, Line
 from rules.items.quantities import PERHAPS, PLACED, SURE
+from rules.items.quantities.placing import follows_request
+from rules.items.spot import Spot
 from rules.mentions.sentences import Sentence
 from rules.mentions.tokens import Kind, Token, at, is_content
 
@@ -31,7 +33,7 @@ class _Number:
         token, sentence = self.token, self.sentence
         if self._repeats(used) or self._is_an_article():
             return False
-        if token.strength == SURE:
+        if token.strength == SURE or self._follows_request():
             return True
         if token.strength == PLACED and not sentence.listed and self._sets_the_scene():
             return False
@@ -47,10 +49,15 @@ class _Number:
             return self._starts_a_second_item(lines[0])
         return self._is_loose_in_prose(names)
 
+    def _follows_request(self) -> bool:
+        asked = follows_request(Spot.of(self.sentence, self.token))
+        return asked and not self.in_subject and not self._is_boilerplate()
+
     def _repeats(self, used: set[Decimal]) -> bool:
         other_thing = any(line.named and not self.items.names_kept(line) for line in self.lines)
         if self.has_noun and not self.following[0].tags and "add" in self.sentence.role_tags:
             other_thing = other_thing or not self.items.speaks_of(self.following)
+        other_thing = other_thing or (self.token.strength > PERHAPS and "and" in self.before.tags)
         return bool(used.intersection(self.token.values)) and (self.in_subject or not other_thing)
 
     def _is_an_article(self) -> bool:
@@ -116,7 +123,8 @@ class _Number:
         sentence = self.sentence
         if sentence.bullet or sentence.role_tags & {"add", "change"}:
             return True
-        asks = [hit.start for hit in sentence.roles if "asking" in hit.tags]
+        cue = "request" if self.items.at(sentence.span) else "asking"
+        asks = [hit.start for hit in sentence.roles if cue in hit.tags]
         return asks[0] < self.token.start if asks else sentence.question
 
 

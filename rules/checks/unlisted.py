@@ -8,9 +8,10 @@ from rules.items import Items
 from rules.items.describe import code_in, name_in
 from rules.items.prose import subject_of
 from rules.items.quantities import PLACED
+from rules.items.spot import Spot, says, speaks, tagged
 from rules.mentions.identifiers import bare, is_part_code
 from rules.mentions.sentences import Sentence
-from rules.mentions.tokens import Token, at, is_content, spanning
+from rules.mentions.tokens import Token, any_tagged, at, is_content, spanning
 
 _ASIDES = frozenset({"past", "rival", "cancelled", "stock", "sample"})
 _EXPLAINED = ("old", "past", "forecast", "minimum", "stock", "sample", "rival")
@@ -46,26 +47,45 @@ def stray_codes(view: View, items: Items, named: list[Span]) -> Iterator[Span]:
             yield from (scan.quote(code.span) for code in codes if not _is_explained(view, items, sentence, code))
 
 
-def _things_in(items: Items, sentence: Sentence) -> list[Span]:
+def _opens_thing(spot: Spot) -> bool:
+    """As "and a", ", a" and "and also" do, where no count follows."""
+    if "and_one" in spot.token.tags or (spot.before.text == "," and says(spot.token, "indefinite")):
+        return True
+    adds = any(hit.start < spot.token.end and spot.token.end == hit.end for hit in tagged(spot.sentence.roles, "add"))
+    rest = (token for token in spot.tokens[spot.index + 1 :] if token.clause == spot.token.clause)
+    counted = any(token.strength for token in spot.tokens[: spot.index])
+    return adds and counted and is_content(spot.after) and not any(token.strength for token in rest)
+
+
+def _things_in(items: Items, sentence: Sentence) -> list[list[Token]]:
     tokens = sentence.tokens
-    if items.at(sentence.span) or any(token.strength for token in tokens):
-        names = [name_in(sentence, tokens[i + 1 :]) for i, token in enumerate(tokens) if "and_one" in token.tags]
-        return [spanning(name) for name in names if name]
-    product = subject_of(sentence).get("product") if "add" in sentence.role_tags else None
-    return [product] if product else []
+    if any(token.strength and not token.role for token in tokens) or items.at(sentence.span):
+        starts = [index + 1 for index in range(len(tokens)) if _opens_thing(Spot(sentence, index))]
+        return [name_in(sentence, tokens[start:]) for start in starts if speaks(sentence, "request")]
+    if not speaks(sentence, "add"):
+        return []
+    if product := subject_of(sentence).get("product"):
+        return [sentence.within(product.start, product.end)] if speaks(sentence, "asking") else []
+    # "Add some aprons", or with the thing first: "Socks we need as well".
+    added = name_in(sentence, tokens[sentence.index_from(tagged(sentence.roles, "add")[0].end) :])
+    if speaks(sentence, "request"):
+        return [added or name_in(sentence, tokens)]
+    return [added] if tagged(sentence.roles, "add")[0].start == sentence.start and sentence.listed is False else []
 
 
 def uncounted(view: View, items: Items, named: list[Span]) -> Iterator[Span]:
     """Such as "and a spare pump", or "also a price for the seals", but not "and a data sheet"."""
     scan = view.scan
     for sentence in scan.current:
-        if sentence.source.part.id != "body" or Zone.SIGNATURE in sentence.zones or "asking" not in sentence.role_tags:
+        if sentence.source.part.id != "body" or Zone.SIGNATURE in sentence.zones or not speaks(sentence, "request", "add"):
             continue
-        for thing in _things_in(items, sentence):
+        for words in filter(None, _things_in(items, sentence)):
+            thing = spanning(words)
             terms = [Span(thing.part, hit.start, hit.end) for hit in (*sentence.cues, *sentence.labels)]
-            words = scan.tokens(thing)
-            known = any(thing.overlaps(span) for span in [*terms, *named[:_MOST_NAMES]])
-            if not (known or any("paperwork" in token.tags for token in words) or items.speaks_of(words)):
+            if any(map(thing.overlaps, terms)) or any_tagged(words, "paperwork"):
+                continue
+            inside = any(span.start < thing.start < span.end for span in named[:_MOST_NAMES] if span.part == "body")
+            if inside or not (any(map(thing.overlaps, named[:_MOST_NAMES])) or items.speaks_of(words)):
                 yield scan.quote(thing)
 
 

@@ -1,12 +1,14 @@
 """Finds the name, code and colour of an item among the words around its quantity."""
 
+import re
+
 from rules.document import Span
 from rules.facts.fact import announced, rest_of_field, trim
 from rules.items.colors import OPENERS, colors_in
 from rules.items.spot import Spot, says, tagged
 from rules.mentions.identifiers import is_part_code
 from rules.mentions.sentences import Sentence
-from rules.mentions.tokens import Kind, Token, at, is_content, spanning
+from rules.mentions.tokens import Kind, Token, any_tagged, at, is_content, spanning
 from rules.text import IS_HAN
 
 _LOOSE_ENDS = frozenset({"and", "or", "times", "stop", "prose"})
@@ -17,6 +19,9 @@ _FIELD_LABELS = (*_ITEM_LABELS, "delivery_date", "destination", "respond_by", "p
 _DOCUMENT_LABELS = frozenset({"rfq_number", "other_identifier", "po_number"})
 _PUNCTUATION = (Kind.MARK, Kind.GAP)
 SHORTEST_CODE = 4
+_ARTICLE = re.compile(r"\w+-[\w./-]+|\w*\d{5}[\w./]*|[A-Z]{2,}\d{4}\w*|[A-Z0-9]{7,}|\d{4}[A-Z]{2}\w*")
+# Fractions, ratios and sizes: 5-1/4, 28-6-6, 700x28-32, 208-l-drum.
+_MEASURED = re.compile(r"\d{1,3}(?:[./-]\d{1,3})*(?:[x/].*|-[a-z].*|[A-Z]-\d\d)?")
 
 
 def _in_hit(sentence: Sentence, token: Token, *tags: str) -> bool:
@@ -40,8 +45,28 @@ def _is_other_code(sentence: Sentence, token: Token) -> bool:
     return bool(before.tags & {"standard", "spec_label"}) and "filler" not in before.tags and len(before.text) > 1
 
 
+def _goes_on(spot: Spot) -> bool:
+    """Whether a labelled number is only the start of a code, as in "type 1300 R 010"."""
+    after = spot.after
+    shouted = after.kind is Kind.WORD and spot.sentence.written(after).isupper() and len(after.text) < SHORTEST_CODE
+    return spot.token.kind is Kind.NUMBER and (shouted or after.kind is Kind.CODE) and spot.near(2).kind is Kind.CODE
+
+
+def _is_own_code(sentence: Sentence, code: Token, name: list[Token]) -> bool:
+    """With no label, a grade (42CrMo4), a size (315/70) or the machine that a part is for looks much the same."""
+    spot, written = Spot.of(sentence, code), sentence.written(code)
+    if any("part_number" in hit.tags and at(sentence.tokens, index) is code for hit, index, _ in announced(sentence)):
+        return not _goes_on(spot)
+    if name and any_tagged(sentence.within(name[0].start, code.start), "purpose") and spot.before.text not in OPENERS:
+        return False
+    if not name or code is name[0]:
+        return not _MEASURED.fullmatch(written)
+    mixed_case = written not in (written.upper(), written.lower())
+    return not mixed_case and bool(_ARTICLE.fullmatch(written.upper())) and not _MEASURED.fullmatch(written)
+
+
 def code_in(sentence: Sentence, tokens: list[Token]) -> Token | None:
-    """The labelled code among some tokens, or else the one code that can only be an article's."""
+    """The labelled code among some tokens, or else the one code that may be an article's."""
     if not tokens:
         return None
     labelled: dict[Token, frozenset[str]] = {}
@@ -200,7 +225,10 @@ def is_noun(token: Token) -> bool:
 
 def describe(sentence: Sentence, name: list[Token], region: list[Token]) -> dict[str, Span]:
     values: dict[str, Span] = {}
-    if code := code_in(sentence, region):
+    code = code_in(sentence, region)
+    if code and not _is_own_code(sentence, code, name):
+        code = None
+    if code:
         values["part_number"] = code.span
         name = _without_code(sentence, name, code)
     if colors := colors_in(sentence, region):
@@ -208,6 +236,7 @@ def describe(sentence: Sentence, name: list[Token], region: list[Token]) -> dict
         if colors[0] in name[1:] and colors[-1] is name[-1]:
             name = trim(name[: name.index(colors[0])], _LOOSE)
     name = name or _labelled_name(sentence, region)
-    if (name and not code) or any(is_noun(token) and "color" not in token.tags for token in name):
+    nouns = (token for token in name if is_noun(token) and not _in_hit(sentence, token, "part_number"))
+    if (name and not code) or any("color" not in token.tags for token in nouns):
         values["product"] = spanning(name)
     return values

@@ -10,10 +10,11 @@ from rules.facts.fact import CUE, LABEL, OTHER
 from rules.items import prose
 from rules.items.colors import labelled_color
 from rules.items.describe import SHORTEST_CODE
-from rules.items.line import UNCLEAR, Change, Concern, Line
+from rules.items.line import Change, Concern, Line
 from rules.items.links import Links
+from rules.items.plainness import doubt_unplain
 from rules.items.prices import billed_line
-from rules.items.quantities import SURE, weigh
+from rules.items.quantities import weigh
 from rules.items.regions import Regions
 from rules.items.request import Request
 from rules.items.rows import read_rows
@@ -22,8 +23,6 @@ from rules.items.targets import lines_for, weigh_prices
 from rules.mentions.scan import Scan
 from rules.mentions.sentences import Sentence
 from rules.mentions.tokens import Kind, Token, is_content
-
-_MOST_FELLOWS = 50
 
 
 def _claims(fact: Fact, sentence: Sentence, number: Token) -> bool:
@@ -48,20 +47,10 @@ def _weigh(sentence: Sentence, facts: Facts) -> list[Token]:
 def _is_hedged(scan: Scan, count: Token) -> bool:
     """As in "500, or maybe more"."""
     sentence = scan.sentence_at(count.span)
-    return any(abs(sentence.clause_of(hit) - count.clause) <= 1 for hit in tagged(sentence.roles, "unsure"))
-
-
-def _doubt_odd_ones(lines: list[Line]) -> None:
-    """A number with no unit and no code is a weak line. It is doubted after a label, and among coded lines."""
-    coded = sum(line.coded for line in lines)
-    for line in lines:
-        count, sentence = line.quantity, line.sentence
-        if count is None or line.row or line.coded or count.strength == SURE or count.measure or sentence.bullet:
-            continue
-        labelled = sentence.listed and len(lines) == 1 and ":" in sentence.text
-        fellows = any(other.coded and other.sentence is sentence for other in lines[:_MOST_FELLOWS])
-        if labelled or (coded * 2 > len(lines) and not fellows):
-            line.doubts.append(UNCLEAR)
+    hedges = tagged(sentence.roles, "unsure")
+    if "or" in Spot.of(sentence, count).before.tags:
+        return bool(hedges)
+    return count.form != "break" and any(abs(sentence.clause_of(hit) - count.clause) <= 1 for hit in hedges)
 
 
 class Items:
@@ -134,9 +123,9 @@ class Items:
         self._add_targets(links)
         self._add_color(links)
         for line in self.lines:
-            if line.quantity and not line.row and not line.shared and _is_hedged(scan, line.quantity):
+            if line.quantity and not line.row and _is_hedged(scan, line.quantity):
                 line.doubts.append("unsure")
-        _doubt_odd_ones(self.lines)
+        doubt_unplain(scan, self.lines)
         return found
 
     def _add_targets(self, links: Links) -> None:

@@ -62,8 +62,8 @@ def lines_in(sentence: Sentence, counts: list[Token]) -> list[Line]:
         values = describe(sentence, name, [token for token in region if token not in group])
         unclear = crowded
         if lines and _is_variant(name, values):
-            values = lines[-1].values | colors_only(values)
             unclear = not (breaks or ("colors" in values and not name))
+            values = lines[-1].values | colors_only(values)
             if unclear:
                 lines[-1].doubts.append(UNCLEAR)
         unclear = unclear or _counts_several(sentence, group, name, tokens[end:stop])

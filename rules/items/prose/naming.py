@@ -59,6 +59,9 @@ def name_after(sentence: Sentence, count: Token, stop: int) -> list[Token]:
 def _chinese_clause(sentence: Sentence, tokens: list[Token], count: Token) -> list[Token]:
     """The clause of a count, where it is long enough to be the name and holds no request."""
     clause = [token for token in tokens if token.clause == count.clause]
+    if at(clause, 0).text == ")" and len(clause) == 1:  # The name stands before the brackets.
+        opening = next((token.clause for token in reversed(tokens) if token.text == "("), 0)
+        clause = [token for token in tokens if token.clause >= opening - 1]
     if sum(map(is_content, clause)) <= 2:
         return []
     asks = any(clause[0].start <= hit.start and hit.end <= count.start for hit in tagged(sentence.roles, "request"))

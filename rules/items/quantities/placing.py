@@ -22,6 +22,10 @@ def _could_be_verb(sentence: Sentence, token: Token) -> bool:
     return unknown and token.text.isascii() and not sentence.written(token)[0].isupper()
 
 
+def follows_request(spot: Spot) -> bool:
+    return any(0 <= spot.token.start - hit.end < 2 for hit in tagged(spot.sentence.roles, "request", "add"))
+
+
 def opens_item(spot: Spot) -> bool:
     """Whether a number stands where an item's count would: first in a line, or after "quote", "and" and the like."""
     sentence = spot.sentence

@@ -6,7 +6,7 @@ from rules.items.quantities.placing import opens_item
 from rules.items.quantities.strength import PLACED, SURE
 from rules.items.spot import Spot, says, speaks
 from rules.mentions.sentences import Sentence
-from rules.mentions.tokens import Kind, Token, at
+from rules.mentions.tokens import Kind, Token, at, is_content
 
 _WIDEST_RANGE = 5  # The high end, as a multiple of the low end.
 _MOST_LINKS = 3
@@ -99,6 +99,7 @@ def mark_series(numbers: list[Spot]) -> None:
         if first.role == "pack" and all(token.unit == first.unit and not token.role for token in run[1:]):
             first.role = ""
         if _are_sizes(run):
-            _mark_sizes(run)
+            # In "rope to EN 892, and 60 slings" the last number counts something.
+            _mark_sizes(run[:-1] if is_content(spots[-1].after) and not run[-1].measure else run)
         elif _are_breaks(spots[0], run):
             _mark_breaks(spots[0], run)

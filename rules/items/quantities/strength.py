@@ -2,8 +2,8 @@
 
 from itertools import takewhile
 
-from rules.items.quantities.placing import COUNTED, EDGES, LARGE_UNITS, opens_item
-from rules.items.spot import Spot, speaks, tagged
+from rules.items.quantities.placing import COUNTED, EDGES, LARGE_UNITS, follows_request, opens_item
+from rules.items.spot import Spot, speaks
 from rules.mentions.identifiers import is_part_code
 from rules.mentions.tokens import Kind, Token, is_content
 
@@ -59,8 +59,7 @@ def _closing_strength(spot: Spot) -> int:
     """Of a number that ends its phrase: "we need 500.", "price for sand, 20 t" or "Gaskets - 40"."""
     sentence, token, before = spot.sentence, spot.token, spot.before
     in_digits = token.form != "spelled"
-    requested = any(0 <= token.start - hit.end < 2 for hit in tagged(sentence.roles, "request"))
-    if requested and in_digits and not token.measure:
+    if follows_request(spot) and in_digits and not token.measure:
         return PLACED
     if _is_large(token) and speaks(sentence, "asking") and before.text in (",", ":", "-", "("):
         return PLACED
@@ -95,7 +94,7 @@ def strength(spot: Spot, label: frozenset[str]) -> int:
     token, before, after = spot.token, spot.before, spot.after
     if token.form == "spelled" and token.value == 1 and not token.text.isascii():
         # 一个 is mostly just "a".
-        return PLACED if spot.sentence.listed and not is_content(after) else 0
+        return PLACED if (spot.sentence.listed or follows_request(spot)) and not is_content(after) else 0
     if token.measure in COUNTED or "quantity" in label:
         return SURE
     if not token.measure and token.value is not None and token.value % 1:

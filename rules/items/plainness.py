@@ -1,0 +1,151 @@
+"""The scanner trusts only lines of a plain shape. Any other is a guess, for a person or a second reader to settle."""
+
+from collections import defaultdict
+
+from rules.document import Span
+from rules.facts.fact import announced
+from rules.items.line import UNCLEAR, Line
+from rules.items.quantities import SURE
+from rules.items.quantities.placing import COUNTED, opens_item
+from rules.items.spot import Spot, speaks, tagged
+from rules.mentions.scan import Scan
+from rules.mentions.sentences import Sentence
+from rules.mentions.tokens import Kind, Token, at, is_content
+from rules.text import IS_HAN
+
+_MOST_FELLOWS = 50
+_LONGEST_UNIT = 4  # Capital letters, as in GPH.
+_MOST_STRAY_WORDS = 1
+
+
+class _Shape:
+    """A line outside the tables. `above` is the line before it in the same sentence."""
+
+    def __init__(self, scan: Scan, line: Line, count: Token, above: Line | None) -> None:
+        self.scan, self.line, self.count, self.above = scan, line, count, above
+        self.sentence = scan.sentence_at(count.span)
+        self.spot = Spot.of(self.sentence, count)
+        product = line.values.get("product")
+        self.name = scan.tokens(product) if product else []
+
+    def is_plain(self) -> bool:
+        if self._has_odd_name() or self._hides_another_count() or self._heads_a_list():
+            return False
+        return self._is_named_nearby() and self._is_asked_for() and not self._may_be_a_feature()
+
+    def _is_labelled(self) -> bool:
+        return any("quantity" in hit.tags for hit, _, _ in announced(self.sentence))
+
+    def _is_asked_for(self) -> bool:
+        """In "For six wells, please quote 12 screens" the request does not cover the first number."""
+        sentence, count = self.sentence, self.count
+        if sentence.bullet or self.line.shared or self._is_labelled():
+            return True
+        cues = tagged(sentence.roles, "request", "add", "change")
+        if not cues:
+            return sentence.listed or sentence.question or self._goes_on_asking()
+        if cues[0].start < count.start:
+            return True
+        return any(sentence.clause_of(hit) == count.clause for hit in cues) or self._goes_on_asking()
+
+    def _goes_on_asking(self) -> bool:
+        """As in "And 50 pcs of the AB-100." after a request."""
+        before = self.sentence.previous
+        if before is None or not (speaks(before, "request", "add") or before.text.endswith(":")):
+            return False
+        return self.above is not None or opens_item(self.spot) or (self.line.coded and self.count.strength == SURE)
+
+    def _may_be_a_feature(self) -> bool:
+        """After a comma, "89 drive links" or "4 ft bury" may only describe the thing before."""
+        spot, count = self.spot, self.count
+        if self.above is None or self.line.shared or spot.before.text != "," or not self._leads():
+            return False
+        if self.line.coded or count.measure in COUNTED or spot.after.tags & {"of", "times"}:
+            return False
+        return bool(count.measure) or "," in self.scan.folded(self.above.region).rstrip(", ").replace(",0", "")
+
+    def _leads(self) -> bool:
+        return bool(self.name) and self.name[0].start >= self.count.start
+
+    def _is_named_nearby(self) -> bool:
+        """No unknown words stand between the count and its name."""
+        if not self.name:
+            return True
+        first, last, count = self.name[0], self.name[-1], self.count
+        if not self.sentence.span.overlaps(first.span):
+            return self.line.shared or self.line.region.overlaps(first.span) or not self._own_words()
+        if self._leads():
+            return self.sentence.listed or self.line.shared or self.spot.after.text != "," or first.start < count.end
+        return self.line.shared or len(self._unknown(last.end, count.start)) <= _MOST_STRAY_WORDS
+
+    def _own_words(self) -> list[Token]:
+        """Those of its clause, which may be the true name."""
+        clause = [token for token in self.sentence.tokens if token.clause == self.count.clause]
+        return self._unknown(clause[0].start, clause[-1].end)[_MOST_STRAY_WORDS:]
+
+    def _unknown(self, start: int, end: int) -> list[Token]:
+        sentence = self.sentence
+        known = [Span(self.count.part, hit.start, hit.end) for hit in (*sentence.labels, *sentence.roles)]
+        known += self.line.values.values()
+        words = (token for token in sentence.within(start, end) if token.kind is Kind.WORD and not token.tags)
+        return [token for token in words if not any(map(token.span.overlaps, known))]
+
+    def _has_odd_name(self) -> bool:
+        """A lone abbreviation is more likely a unit, and a lone Chinese character a verb."""
+        if len(self.name) != 1:
+            return False
+        word = self.scan.document.text(self.name[0].span)
+        if IS_HAN.match(word):
+            return len(word) == 1
+        return word.isalpha() and word.isupper() and len(word) <= _LONGEST_UNIT and not self.sentence.listed
+
+    def _hides_another_count(self) -> bool:
+        """As the names "4 tray units" and "chairs and 25 5 ft tables" do."""
+        for index, token in enumerate(self.name):
+            if token.kind is not Kind.NUMBER or token.measure or token.form == "spelled" or not token.text.isdecimal():
+                continue
+            before, after = at(self.name, index - 1), at(self.name, index + 1)
+            if index == 0:
+                if not self._leads() and is_content(after) and not self._closes_its_line():
+                    return True
+            elif "and" in before.tags and at(self.name, index - 2).kind is not Kind.NUMBER:
+                return True
+            elif before.text == "," and "times" in after.tags and self._counts_with_times():
+                return True
+        return False
+
+    def _closes_its_line(self) -> bool:
+        """Set apart and in pieces, as in "316 steel clamp, 40 pcs"."""
+        apart = self.spot.before.kind is not Kind.WORD or self._is_labelled() or "times" in self.spot.before.tags
+        return apart and (self.count.measure in ("", "count") or not is_content(self.spot.after))
+
+    def _counts_with_times(self) -> bool:
+        return "times" in self.spot.after.tags and not self.sentence.listed
+
+    def _heads_a_list(self) -> bool:
+        """As in "Prices for a roof of 310 m2:"."""
+        return self.sentence.text.endswith(":") and not self.line.shared and not self.line.coded
+
+
+def _is_odd_one(line: Line, lines: list[Line], coded: int) -> bool:
+    """A number with no unit and no code is a weak line. It is doubted after a label, and among coded lines."""
+    count, sentence = line.quantity, line.sentence
+    if count is None or line.coded or count.strength == SURE or count.measure or sentence.bullet:
+        return False
+    if sentence.listed and len(lines) == 1 and ":" in sentence.text:
+        return True
+    fellows = any(other.coded and other.sentence is sentence for other in lines[:_MOST_FELLOWS])
+    return coded * 2 > len(lines) and not fellows
+
+
+def doubt_unplain(scan: Scan, lines: list[Line]) -> None:
+    coded, tabled = sum(line.coded for line in lines), any(line.row for line in lines)
+    seen: dict[Sentence, Line | None] = defaultdict(lambda: None)
+    for line in lines:
+        if line.row or line.quantity is None:
+            continue
+        aside = tabled and line.in_prose and not speaks(line.sentence, "add")
+        shape = _Shape(scan, line, line.quantity, seen[line.sentence])
+        if aside or _is_odd_one(line, lines, coded) or not shape.is_plain():
+            line.doubts.append(UNCLEAR)
+        seen[line.sentence] = line
