@@ -57,7 +57,9 @@ class _Number:
         other_thing = any(line.named and not self.items.names_kept(line) for line in self.lines)
         if self.has_noun and not self.following[0].tags and "add" in self.sentence.role_tags:
             other_thing = other_thing or not self.items.speaks_of(self.following)
-        other_thing = other_thing or (self.token.strength > PERHAPS and "and" in self.before.tags)
+        if not self.sentence.listed and self.items.at(self.sentence.span) and not self.in_subject:
+            # Beside the line that it would repeat, it is more likely as many of something else.
+            other_thing = other_thing or not self.items.speaks_of(self.following)
         return bool(used.intersection(self.token.values)) and (self.in_subject or not other_thing)
 
     def _is_an_article(self) -> bool:

@@ -14,6 +14,7 @@ _MOST = 50  # Flags of one kind. Every changed quantity is held all the same.
 _CONCERNS = {
     "line_cancelled": "The sender has cancelled a line, and it was left out.",
     "reissued": "The subject says that this replaces an earlier request. Check what has changed.",
+    "attachment_missing": "The mail speaks of an attachment, but has none.",
     "follow_up": "This follows an earlier request quoted below. Check which lines still stand.",
 }
 
@@ -30,6 +31,13 @@ def _revised(view: View, change: Change, index: int | None) -> Flag:
     flag = Flag.at(document, change.span, "quantity_revised", f"Quantity changed{''.join(ends)}.", path)
     flag.old = _evidence(view, change.old.span) if change.old else None
     return flag
+
+
+def _missing_attachment(view: View) -> list[Concern]:
+    if view.scan.document.attachments or len(view.scan.sources) > 2:
+        return []
+    spoken = (each for each in view.scan.current if each.source.part.id == "body" and not each.zones)
+    return [Concern("attachment_missing", each.span) for each in spoken if "attached" in each.role_tags][:1]
 
 
 def quantity_flags(view: View, items: Items, result: Result, counted: dict[Token, int]) -> list[Flag]:
@@ -49,6 +57,7 @@ def quantity_flags(view: View, items: Items, result: Result, counted: dict[Token
     titles = [sentence for sentence in view.scan.current if sentence.source.part.format == "subject"]
     if not flags and (title := next((each for each in titles if "reissued" in each.role_tags), None)):
         concerns.append(Concern("reissued", title.span))
+    concerns += _missing_attachment(view)
     return flags + [Flag.at(view.scan.document, span, code, _CONCERNS[code]) for code, span in concerns]
 
 

@@ -51,7 +51,7 @@ def _opens_thing(spot: Spot) -> bool:
     """As "and a", ", a" and "and also" do, where no count follows."""
     if "and_one" in spot.token.tags or (spot.before.text == "," and says(spot.token, "indefinite")):
         return True
-    adds = any(hit.start < spot.token.end and spot.token.end == hit.end for hit in tagged(spot.sentence.roles, "add"))
+    adds = any(hit.end == spot.token.end for hit in tagged(spot.sentence.roles, "add"))
     rest = (token for token in spot.tokens[spot.index + 1 :] if token.clause == spot.token.clause)
     counted = any(token.strength for token in spot.tokens[: spot.index])
     return adds and counted and is_content(spot.after) and not any(token.strength for token in rest)
@@ -59,6 +59,8 @@ def _opens_thing(spot: Spot) -> bool:
 
 def _things_in(items: Items, sentence: Sentence) -> list[list[Token]]:
     tokens = sentence.tokens
+    if not speaks(sentence, "request", "add"):
+        return []
     if any(token.strength and not token.role for token in tokens) or items.at(sentence.span):
         starts = [index + 1 for index in range(len(tokens)) if _opens_thing(Spot(sentence, index))]
         return [name_in(sentence, tokens[start:]) for start in starts if speaks(sentence, "request")]
@@ -67,17 +69,18 @@ def _things_in(items: Items, sentence: Sentence) -> list[list[Token]]:
     if product := subject_of(sentence).get("product"):
         return [sentence.within(product.start, product.end)] if speaks(sentence, "asking") else []
     # "Add some aprons", or with the thing first: "Socks we need as well".
-    added = name_in(sentence, tokens[sentence.index_from(tagged(sentence.roles, "add")[0].end) :])
+    cue = tagged(sentence.roles, "add")[0]
+    added = name_in(sentence, tokens[sentence.index_from(cue.end) :])
     if speaks(sentence, "request"):
         return [added or name_in(sentence, tokens)]
-    return [added] if tagged(sentence.roles, "add")[0].start == sentence.start and sentence.listed is False else []
+    return [added] if cue.start == sentence.start and not sentence.listed else []
 
 
 def uncounted(view: View, items: Items, named: list[Span]) -> Iterator[Span]:
     """Such as "and a spare pump", or "also a price for the seals", but not "and a data sheet"."""
     scan = view.scan
     for sentence in scan.current:
-        if sentence.source.part.id != "body" or Zone.SIGNATURE in sentence.zones or not speaks(sentence, "request", "add"):
+        if sentence.source.part.id != "body" or Zone.SIGNATURE in sentence.zones:
             continue
         for words in filter(None, _things_in(items, sentence)):
             thing = spanning(words)

@@ -8,7 +8,7 @@ from rules.classify.verdict import Verdict, held
 from rules.document import Address, Zone
 from rules.facts.parties import is_machine
 from rules.items import Line
-from rules.items.quantities import SURE
+from rules.items.quantities import PLACED, SURE
 from rules.mentions.columns import Grid
 from rules.mentions.identifiers import is_part_code
 from rules.mentions.lexicon import is_known_language
@@ -18,6 +18,7 @@ from rules.thread import party
 
 REQUEST = Verdict("rfq", "request")
 OFFICE = Verdict(OTHER, "office")
+_ASIDE = frozenset({Zone.QUOTED, Zone.SIGNATURE})
 _SAMPLE = 5  # Lines that are enough to show whether a list has prices.
 
 
@@ -74,6 +75,12 @@ class Request:
         if own := self.analysis.desk.own_domains:
             return author in {party(Address(f"desk@{domain}")) for domain in own}
         return {party(each) for each in self.document.recipients} == {author}
+
+    @cached_property
+    def _counts_things(self) -> bool:
+        """Whether its own words count something, whatever role the scanner gave the number."""
+        counts = [token for sentence, token in self.items.counts if not sentence.zones & _ASIDE]
+        return any(token.strength >= PLACED for token in counts)
 
     @property
     def _in_a_thread(self) -> bool:
@@ -132,7 +139,7 @@ class Request:
     def _is_office_talk(self) -> bool:
         phrases = self.intents["office"] + self.intents["reminder"]
         listing = self.items.changes or (not self.priced and any(map(_is_plain, self.new)))
-        if not phrases or (listing and not self.inside):
+        if not phrases or (not self.inside and (listing or (self.asked and self.items.counts))):
             return False
         return not self.asked or (not self.new and (self.inside or self.asked < phrases))
 
@@ -168,13 +175,12 @@ class Request:
             has_terms = self.view.stated & {"destination", "delivery_date", "incoterm", "respond_by"}
             if all(line.row for line in self.new) or (wants and has_terms):
                 return REQUEST
-        aside = {Zone.QUOTED, Zone.SIGNATURE}
-        free = [token for sentence, token in self.items.counts if not token.role and not sentence.zones & aside]
+        free = [token for sentence, token in self.items.counts if not token.role and not sentence.zones & _ASIDE]
         coded = any(is_part_code(token, self.scan.style) for sentence in spoken for token in sentence.tokens)
         answers = self.items.concerns or self._in_a_thread or "interest" in self.intents.stale
         foreign = any(not is_known_language(each.text) for name, each in self.scan.sources.items() if name == "body")
         signs = (
-            self.new or self.items.changes or any(token.strength == SURE for token in free),
+            self.new or self.items.changes or self._counts_things or any(token.measure for token in free),
             free and (wants or answers or foreign or coded),
             wants and (coded or answers or self.intents["interest"]),
         )

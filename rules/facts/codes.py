@@ -29,7 +29,7 @@ _SHORTEST_TWIN = 5
 @cache
 def _code_pattern() -> re.Pattern[str]:
     """Such as "AB 4471/2" or "4471 0032", where the last group is not a count."""
-    group = rf"(?<=\d\d) \d{{3,4}}(?!\w|[.,/-]\w| {any_form('count_mark')}\b)"
+    group = rf"(?<=\d\d) \d{{3,4}}(?!\w|[.,/-]\w| {any_form('count_mark')}\b)|(?<=\d{{4}} \d{{4}}) \d\d?(?=\.?(?:\n|$))"
     return re.compile(rf"(?:[A-Z]{{1,4}} (?=\d{{3}}))?[A-Za-z0-9]+(?:[-/_.][A-Za-z0-9]+)*(?:{group})*")
 
 
@@ -58,6 +58,7 @@ class _Codes:
     def __init__(self, sentence: Sentence, schema: Schema) -> None:
         self._sentence, self._schema = sentence, schema
         self._seen: dict[int, str] = {}  # The field that each code was given to, by its start.
+        self._ends: set[int] = set()
 
     @property
     def _main(self) -> str | None:
@@ -132,7 +133,7 @@ class _Codes:
 
     def _is_free(self, name: str | None, span: Span, *, plain: bool) -> bool:
         """Whether a code is not taken already, nor a year or a container's number."""
-        if span.start in self._seen or (not plain and _YEAR.fullmatch(self._folded(span))):
+        if span.start in self._seen or span.end in self._ends or (not plain and _YEAR.fullmatch(self._folded(span))):
             return False
         boxed = name == OTHER and "container_no" in self._schema.fields
         return not (boxed and CONTAINER.match(self._sentence.source.part.text, span.start))
@@ -174,6 +175,7 @@ class _Codes:
     def _fact(self, name: str, span: Span, strength: int) -> Fact:
         sentence = self._sentence
         self._seen[span.start] = name
+        self._ends.add(span.end)
         name = OTHER if self._is_past(name, span) else name
         old = is_old(sentence, sentence.index_at(span.start))
         return Fact(name, "identifier", span, sentence, strength, bare(self._folded(span)), old)

@@ -9,7 +9,7 @@ from rules.mentions import dates
 from rules.mentions.phrases import Hit
 from rules.mentions.scan import Scan
 from rules.mentions.sentences import Sentence
-from rules.mentions.tokens import Kind, Token, at, is_content
+from rules.mentions.tokens import Kind, Token, any_tagged, at, is_content
 from rules.text import IS_HAN
 
 AHEAD = ("respond_by", "delivery_date")  # These cannot lie before the mail.
@@ -92,11 +92,27 @@ class _Cues:
         if name == "respond_by" and _counts(between):
             return HINT
         if name in AHEAD:
-            if _is_due(self.sentence.tokens, self.first, self.last) or (cue in self.near and len(between) < _CLOSE):
+            if _is_due(self.sentence.tokens, self.first, self.last):
+                return LOOSE_LABEL
+            if self._is_only_mentioned(cue):
+                return HINT
+            if cue in self.near and len(between) < _CLOSE:
                 return LOOSE_LABEL
             if cue not in self.near and len(between) > 1 and self._has_own_subject():
                 return HINT
         return LOOSE_LABEL if self._is_label(cue, name) or (name == "eta" and self._is_at_port(cue)) else CUE
+
+    def _is_only_mentioned(self, cue: Hit) -> bool:
+        """With no "by", as in "The board meets on 11 May and wants a quote" or "Our fitter arrives on 5 July"."""
+        sentence, tokens = self.sentence, self.sentence.tokens
+        if sentence.listed or IS_HAN.search(sentence.text):
+            return False
+        if cue in self.later:
+            return any_tagged(sentence.within(tokens[self.last].end, cue.start), "and")
+        clause = [each for each in tokens[: self.first] if each.clause == sentence.clause_of(cue)]
+        before = [each for each in clause if each.end <= cue.start and each.kind is Kind.WORD and not each.tags]
+        cued = any(hit.start <= each.start < hit.end for each in before for hit in sentence.cues)
+        return bool(before) and not cued and not any_tagged(clause[:1], "prose") and "wanted" in cue.tags
 
     def _has_own_subject(self) -> bool:
         """Whether the clause of the date speaks of something that a cue in another clause need not cover."""
@@ -197,6 +213,8 @@ def _fact(sentence: Sentence, index: int, name: str, strength: int) -> Fact:
     passed = strength < LABEL and _has_passed(sentence, token, due=due)
     if name in AHEAD and (passed or sentence.has_role(token.clause, "rival")):
         name = OTHER
+    if not token.days and strength > HINT and sentence.source.part.format == "subject" and name not in AHEAD:
+        strength = HINT  # "Week 48 grapes loaded" names the shipment.
     arrives_later = name == "eta" and token.days != (sentence.source.style.today,)
     if token.form == "relative" and strength < LABEL and not due and not arrives_later:
         strength = HINT

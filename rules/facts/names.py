@@ -22,7 +22,7 @@ def is_name(sentence: Sentence, token: Token) -> bool:
         return False
     if not token.tags:
         return True
-    if token.tags & _NEVER or means_any(token.tags, "incoterms", "currencies"):
+    if token.tags & _NEVER or means_any(token.tags, "incoterms", "currencies") or token.means("periods") == "0":
         return False
     return "stop" not in token.tags if IS_HAN.match(token.text) else not means_any(token.tags, "months", "weekdays")
 
@@ -89,8 +89,15 @@ def _continues(sentence: Sentence, index: int, run: list[Token], *, address: boo
     return bool(run) and _joins(token, address=address)
 
 
-def _tidy(run: list[Token]) -> list[Token]:
-    run = trim(run, frozenset({"name_link", "at"}))
+def _is_proper_article(sentence: Sentence, token: Token) -> bool:
+    """As in "La Spezia" and "El Paso"."""
+    return token.text in forms("name_article") and token.start > sentence.start and sentence.written(token).istitle()
+
+
+def _tidy(sentence: Sentence, whole: list[Token]) -> list[Token]:
+    run = trim(whole, frozenset({"name_link", "at"}))
+    if run and run[0] is not whole[0] and _is_proper_article(sentence, whole[0]):
+        run = whole[: whole.index(run[-1]) + 1]
     texts = [token.text for token in run]
     if "," in texts and IS_HAN.search("".join(texts)):
         return run[: texts.index(",")]
@@ -108,6 +115,6 @@ def proper_name(sentence: Sentence, first: int, *, address: bool = False) -> lis
         if not _continues(sentence, index, run, address=address):
             break
         run.append(sentence.tokens[index])
-    run = _tidy(run) if run else run
+    run = _tidy(sentence, run) if run else run
     telling = any(is_name(sentence, token) and not token.tags & {"site", "article", "filler"} for token in run)
-    return run if telling else []
+    return run if telling and (len(run) > 1 or len(run[0].text) > 1) else []

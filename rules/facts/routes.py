@@ -16,6 +16,7 @@ _AT_ORIGIN = ("EXW", "FCA", "FAS", "FOB")  # These Incoterms name where the good
 _PREPOSITIONS = frozenset({"to", "at", "from", "purpose"})
 _MOVEMENTS = frozenset({"destination", "eta", "etd", "other_date"})
 _REACH = 12  # Tokens from a cue to its preposition.
+_CLOSE = 4  # Tokens.
 _ADJACENT = 3  # Characters.
 
 
@@ -62,7 +63,8 @@ class _Phrase:
             return None
         own = self._is_own_site()
         sent = self._is_sent_there() and (own or self.leading not in used)
-        if not (sent or own):
+        noun = self.sentence.source.style.capital_nouns and "article" in self.sentence.tokens[self.index + 1].tags
+        if not (sent or own) or (noun and not own):  # "In den Laden" is no town.
             return Stop("destination", self.run, HINT) if towards else None
         if self.before:
             used.add(self.before)
@@ -83,11 +85,12 @@ class _Phrase:
         if self._opens_schedule():
             return Stop(_LOADING if "from" in word.tags else _DISCHARGE, run, CUE)
         if not word.tags & {"to", "at", "from"}:
-            return Stop(_DISCHARGE, run, CUE if "etd" in tags else HINT)  # "Sails for Rotterdam."
+            origin = any(each.text in forms("ex") for each in self.sentence.tokens[: self.index][-_CLOSE:])
+            return Stop(_DISCHARGE, run, CUE if "etd" in tags or origin else HINT)  # "Sails for Rotterdam."
         if "other_date" in tags:
             return Stop(OTHER, run, CUE)
         stale = self.leading is not None and self.sentence.clause_of(self.leading) != word.clause
-        cued = bool(tags) and not stale
+        cued = bool(tags) and not stale and self.sentence.source.part.format != "subject"
         if "from" in word.tags:
             return Stop(_LOADING, run, CUE if cued or word.text in forms("ex") else HINT)
         name = _LOADING if self._is_departure() else _DISCHARGE

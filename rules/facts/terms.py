@@ -9,7 +9,7 @@ from rules.facts.fact import CUE, HINT, LABEL, LOOSE_LABEL, OTHER, Fact, is_old,
 from rules.mentions.identifiers import is_part_code
 from rules.mentions.lexicon import forms
 from rules.mentions.sentences import Sentence
-from rules.mentions.tokens import Kind, Token, any_tagged, at, spanning
+from rules.mentions.tokens import Kind, Token, any_tagged, at, is_content, spanning
 
 _ALSO_WORDS = ("FAS", "DAT", "CIP")  # These count only in capitals.
 _PAYMENT = frozenset({"payment_terms", "instrument"})
@@ -30,8 +30,8 @@ def _is_stated(sentence: Sentence, index: int, term: str) -> bool:
     after = at(tokens, index + 2 if at(tokens, index + 1).text == ":" else index + 1)
     if Zone.SIGNATURE in sentence.zones or _is_numbered(after) or sentence.has_role(token.clause, "past", "rival"):
         return False
-    if term == "CIP" and after.kind is Kind.WORD and sentence.written(after).islower():
-        return False  # Cleaning in place.
+    if term in _ALSO_WORDS and is_content(after) and sentence.written(after).islower():
+        return False  # Cleaning in place, or a grade of timber.
     return term not in _ALSO_WORDS or sentence.written(token).isupper() or " " in token.text
 
 

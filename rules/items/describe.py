@@ -59,10 +59,10 @@ def _is_own_code(sentence: Sentence, code: Token, name: list[Token]) -> bool:
         return not _goes_on(spot)
     if name and any_tagged(sentence.within(name[0].start, code.start), "purpose") and spot.before.text not in OPENERS:
         return False
-    if not name or code is name[0]:
-        return not _MEASURED.fullmatch(written)
-    mixed_case = written not in (written.upper(), written.lower())
-    return not mixed_case and bool(_ARTICLE.fullmatch(written.upper())) and not _MEASURED.fullmatch(written)
+    if _MEASURED.fullmatch(written) or (len(name) > 1 and written not in (written.upper(), written.lower())):
+        return False
+    leads = not name or (code is name[0] and (len(name) == 1 or written[0].isalpha()))
+    return leads or bool(_ARTICLE.fullmatch(written.upper()))
 
 
 def code_in(sentence: Sentence, tokens: list[Token]) -> Token | None:

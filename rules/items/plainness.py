@@ -1,6 +1,6 @@
 """The scanner trusts only lines of a plain shape. Any other is a guess, for a person or a second reader to settle."""
 
-from collections import defaultdict
+import re
 
 from rules.document import Span
 from rules.facts.fact import announced
@@ -10,12 +10,15 @@ from rules.items.quantities.placing import COUNTED, opens_item
 from rules.items.spot import Spot, speaks, tagged
 from rules.mentions.scan import Scan
 from rules.mentions.sentences import Sentence
-from rules.mentions.tokens import Kind, Token, at, is_content
+from rules.mentions.tokens import Kind, Token, any_tagged, at, is_content, spanning
 from rules.text import IS_HAN
 
 _MOST_FELLOWS = 50
 _LONGEST_UNIT = 4  # Capital letters, as in GPH.
 _MOST_STRAY_WORDS = 1
+_NEW_LINE = re.compile(r"\n *[A-Z]\w* ")  # Two lines of a list, taken for one wrapped sentence.
+_CUT_SIZE = re.compile(r"\d ?[x*] ?\d+$")  # The name would start in the middle of a size.
+_SETS_APART = (",", "-", ":", "=", "(", ")", ";", "/")
 
 
 class _Shape:
@@ -53,16 +56,20 @@ class _Shape:
         before = self.sentence.previous
         if before is None or not (speaks(before, "request", "add") or before.text.endswith(":")):
             return False
+        if any_tagged(before.tokens, "greeting", "sign_off") and not speaks(before, "request"):
+            return False
         return self.above is not None or opens_item(self.spot) or (self.line.coded and self.count.strength == SURE)
 
     def _may_be_a_feature(self) -> bool:
         """After a comma, "89 drive links" or "4 ft bury" may only describe the thing before."""
         spot, count = self.spot, self.count
+        if self.above and self.line.shared and not self.above.shared:
+            return True  # Nor are "pitch 50, and 100 wheels" price breaks.
         if self.above is None or self.line.shared or spot.before.text != "," or not self._leads():
             return False
         if self.line.coded or count.measure in COUNTED or spot.after.tags & {"of", "times"}:
             return False
-        return bool(count.measure) or "," in self.scan.folded(self.above.region).rstrip(", ").replace(",0", "")
+        return bool(count.measure) or ", " in self.scan.folded(self.above.region)
 
     def _leads(self) -> bool:
         return bool(self.name) and self.name[0].start >= self.count.start
@@ -75,6 +82,9 @@ class _Shape:
         if not self.sentence.span.overlaps(first.span):
             return self.line.shared or self.line.region.overlaps(first.span) or not self._own_words()
         if self._leads():
+            between = self.scan.document.text(Span(count.part, count.end, max(first.end, count.end)))
+            if _NEW_LINE.search(between) or _CUT_SIZE.search(between):
+                return False
             return self.sentence.listed or self.line.shared or self.spot.after.text != "," or first.start < count.end
         return self.line.shared or len(self._unknown(last.end, count.start)) <= _MOST_STRAY_WORDS
 
@@ -91,7 +101,9 @@ class _Shape:
         return [token for token in words if not any(map(token.span.overlaps, known))]
 
     def _has_odd_name(self) -> bool:
-        """A lone abbreviation is more likely a unit, and a lone Chinese character a verb."""
+        """Figures name nothing. A lone abbreviation is more likely a unit, and a lone Chinese character a verb."""
+        if self.name and not self.line.coded and not any(map(str.isalpha, self.scan.folded(spanning(self.name)))):
+            return True
         if len(self.name) != 1:
             return False
         word = self.scan.document.text(self.name[0].span)
@@ -101,26 +113,22 @@ class _Shape:
 
     def _hides_another_count(self) -> bool:
         """As the names "4 tray units" and "chairs and 25 5 ft tables" do."""
-        for index, token in enumerate(self.name):
-            if token.kind is not Kind.NUMBER or token.measure or token.form == "spelled" or not token.text.isdecimal():
-                continue
-            before, after = at(self.name, index - 1), at(self.name, index + 1)
-            if index == 0:
-                if not self._leads() and is_content(after) and not self._closes_its_line():
-                    return True
-            elif "and" in before.tags and at(self.name, index - 2).kind is not Kind.NUMBER:
-                return True
-            elif before.text == "," and "times" in after.tags and self._counts_with_times():
-                return True
-        return False
+        numbers = (index for index, token in enumerate(self.name) if token.kind is Kind.NUMBER and not token.measure)
+        return any(map(self._could_count, numbers))
+
+    def _could_count(self, index: int) -> bool:
+        before, token, after = (at(self.name, index + step) for step in (-1, 0, 1))
+        if index == 0:
+            return not self._leads() and is_content(after) and after.start > token.end and not self._closes_its_line()
+        if "and" in before.tags:
+            return at(self.name, index - 2).kind is not Kind.NUMBER
+        return before.text == "," and "times" in after.tags & self.spot.after.tags and not self.sentence.listed
 
     def _closes_its_line(self) -> bool:
         """Set apart and in pieces, as in "316 steel clamp, 40 pcs"."""
-        apart = self.spot.before.kind is not Kind.WORD or self._is_labelled() or "times" in self.spot.before.tags
+        before = self.spot.before
+        apart = before.kind is Kind.GAP or before.text in _SETS_APART or "times" in before.tags or self._is_labelled()
         return apart and (self.count.measure in ("", "count") or not is_content(self.spot.after))
-
-    def _counts_with_times(self) -> bool:
-        return "times" in self.spot.after.tags and not self.sentence.listed
 
     def _heads_a_list(self) -> bool:
         """As in "Prices for a roof of 310 m2:"."""
@@ -140,12 +148,12 @@ def _is_odd_one(line: Line, lines: list[Line], coded: int) -> bool:
 
 def doubt_unplain(scan: Scan, lines: list[Line]) -> None:
     coded, tabled = sum(line.coded for line in lines), any(line.row for line in lines)
-    seen: dict[Sentence, Line | None] = defaultdict(lambda: None)
+    seen: dict[Sentence, Line] = {}
     for line in lines:
         if line.row or line.quantity is None:
             continue
         aside = tabled and line.in_prose and not speaks(line.sentence, "add")
-        shape = _Shape(scan, line, line.quantity, seen[line.sentence])
+        shape = _Shape(scan, line, line.quantity, seen.get(line.sentence))
         if aside or _is_odd_one(line, lines, coded) or not shape.is_plain():
             line.doubts.append(UNCLEAR)
         seen[line.sentence] = line

@@ -10,7 +10,7 @@ from rules.facts.fact import CUE, LABEL, OTHER
 from rules.items import prose
 from rules.items.colors import labelled_color
 from rules.items.describe import SHORTEST_CODE
-from rules.items.line import Change, Concern, Line
+from rules.items.line import UNCLEAR, Change, Concern, Line
 from rules.items.links import Links
 from rules.items.plainness import doubt_unplain
 from rules.items.prices import billed_line
@@ -23,6 +23,8 @@ from rules.items.targets import lines_for, weigh_prices
 from rules.mentions.scan import Scan
 from rules.mentions.sentences import Sentence
 from rules.mentions.tokens import Kind, Token, is_content
+
+_OF_THE_INVOICE = ("invoice_no", "invoice_date", "po_number")
 
 
 def _claims(fact: Fact, sentence: Sentence, number: Token) -> bool:
@@ -64,7 +66,7 @@ class Items:
         self.targets: dict[Token, list[Line]] = {}
         self.counts = [(sentence, token) for sentence in scan.sentences for token in _weigh(sentence, facts)]
         rows = self._read_tables(schema)
-        found = self._read_invoice(rows) if "amount" in schema.items else self._read_request(rows)
+        found = self._read_invoice(rows, facts) if "amount" in schema.items else self._read_request(rows)
         self.found = list(dict.fromkeys(found + self.lines))
         self._wanted = set(self.lines)
         self._regions = Regions(self.found)
@@ -105,8 +107,11 @@ class Items:
             self.changes += [change for change in changes if self._is_current(change.span)]
         return found
 
-    def _read_invoice(self, rows: list[Line]) -> list[Line]:
+    def _read_invoice(self, rows: list[Line], facts: Facts) -> list[Line]:
         found = rows or [line for sentence in self.scan.current if (line := billed_line(sentence))]
+        for line in [] if rows else found:
+            if any(fact.name in _OF_THE_INVOICE for span in line.values.values() for fact in facts.at(span)):
+                line.doubts.append(UNCLEAR)
         self.lines = [line for line in found if not line.role and self._is_current(line.region)]
         return found
 

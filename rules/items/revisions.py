@@ -159,6 +159,10 @@ class Reviser:
         target = target or next(iter(Links(scan, known).about(sentence.tokens)), None)
         if not (target and target.quantity):
             return False
+        before = Spot.of(sentence, token).before
+        in_a_name = is_content(before) and before.start > sentence.start and sentence.written(before)[0].isupper()
+        if in_a_name or (target.quantity.part == token.part and target in lines and token.start < target.region.start):
+            return False  # "Engine 2" revises nothing, and nor does what was said before the line.
         if token.measure:
             return token.unit == target.quantity.unit or (token.measure == "count" and not target.quantity.unit)
         after = Spot.of(sentence, token).after

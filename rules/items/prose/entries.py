@@ -8,6 +8,7 @@ from rules.items.prose.naming import count_leads, name_after, name_before
 from rules.items.spot import speaks, tagged
 from rules.mentions.sentences import Sentence
 from rules.mentions.tokens import Kind, Token, spanning
+from rules.text import IS_HAN
 
 _POSITION_REACH = 4  # Tokens from the start of a line.
 _SHORTEST_NAME = 4
@@ -32,7 +33,9 @@ def colors_only(values: dict[str, Span]) -> dict[str, Span]:
 
 def _is_variant(name: list[Token], values: dict[str, Span]) -> bool:
     """As in "100 in black and 50 in white" and "S 20, M 40": more of the thing named before."""
-    return "part_number" not in values and all(len(token.text) < _SHORTEST_NAME or token.tags for token in name)
+    unknown = [token.text for token in name if not token.tags]
+    named = any(len(text) >= _SHORTEST_NAME for text in unknown) or len(IS_HAN.findall("".join(unknown))) > 1
+    return "part_number" not in values and not named
 
 
 def _counts_several(sentence: Sentence, group: list[Token], name: list[Token], following: list[Token]) -> bool:

@@ -33,7 +33,7 @@ def lead_in(sentence: Sentence, known: dict[Sentence, Sentence | None]) -> Sente
 
 def role_of_lead_in(above: Sentence | None) -> str:
     """Words such as "Last year's order, for reference:" speak for the whole list below them."""
-    if above is None or not (above.text.endswith(":") or above.listed):
+    if above is None or not (above.text.endswith(":") or (above.listed and not above.bullet)):
         return ""
     hits = tagged(above.roles, "request", "add", "cancelled", "past", "forecast", "stock")
     if not hits or ("request" in hits[0].tags and not above.listed):

@@ -250,7 +250,7 @@ def _role_without_unit(spot: Spot, label: frozenset[str]) -> str:
 def plain_role(spot: Spot, label: frozenset[str]) -> str:
     """`label` holds the tags of the label that announces the number, if one does."""
     token, word = spot.token, spot.word_before
-    if token.measure in ("spec", "period") or (word.text == "%" and word.end == token.start):
+    if token.measure in ("spec", "period") or (word.end == token.start and (word.text == "%" or word.unit == "ft")):
         return "dimension"
     if _is_position(spot):
         return "position"

@@ -1,0 +1,116 @@
+"""Wordings that a scanner misreads with confidence. Each must be read rightly or held."""
+
+import pytest
+
+from tests.support.flow import holding
+from tests.support.reading import check, extract, lines, verdict
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "For six greenhouses, please quote 40 vent motors and 12 sensors.",
+        "Please quote 25 strimmer heads, grey, 43 teeth and 6 guards.",
+        "Please quote 9 cable drums, 12 m, galvanised, and 30 glands.",
+        "Please quote 14 sump pumps of 24 V and 3000 LPH.",
+        "Please quote:\n- 30 desks\n- 5 storage units with 12 trays each",
+        "Please quote 90 stools and 15 4ft 2in benches.",
+        "Please quote 70 lanyards, and some badge holders.",
+        "Please quote 70 lanyards, a badge printer and 200 cards.",
+        "Please quote 70 lanyards. Add the clips to that.",
+        "Please quote either 25 or 35 awnings; we haven't agreed yet.",
+        "Please quote between 20 and 35 pumps BX-200.",
+        "Brauche Preise für eine Terrasse, 85 qm:\n40 Pakete Dielen\n12 Kartons Schrauben",
+        "你好，车间新装了3台空压机，想补些配件。\n油滤要20个。",
+    ],
+)
+def test_a_line_of_no_plain_shape_is_held(body):
+    assert extract(body).route == "review"
+
+
+def test_another_reader_settles_a_line_that_the_scanner_only_guessed():
+    body = "Please quote 25 strimmer heads, grey, 43 blades and 6 guards."
+    pairs = [("strimmer heads", "25"), ("blades", "43"), ("guards", "6")]
+    result = check(body, *({"product": name, "quantity": (count, f"{count} {name}")} for name, count in pairs))
+    assert verdict(extract(body).items[1]["quantity"]) == ("review", "unclear_line")
+    assert result.route == "verified"
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        (
+            "Please quote 8 harnesses to EN 361, and 45 karabiners.",
+            [("harnesses to EN 361", "8"), ("karabiners", "45")],
+        ),
+        ("Bitte um Angebot:\n- 15 Karton Dübel à 500 Stück", [("Dübel à 500 Stück", "15")]),
+        ("请报价：床单420条，浴巾800条。", [("床单", "420"), ("浴巾", "800")]),
+    ],
+)
+def test_a_plain_line_passes(body, expected):
+    result = extract(body)
+    assert (lines(result), result.route) == (expected, "verified")
+
+
+@pytest.mark.parametrize("name", ["round bar 34CrNiMo6", "tyres 385/65R22.5", 'hose 1-3/4" bore', "gas R410A"])
+def test_a_grade_or_size_stays_in_the_name(name):
+    [item] = extract(f"Please quote 40 pcs {name}.").items
+    assert (item["part_number"].value, item["product"].value) == (None, name)
+
+
+def test_a_number_that_is_taken_back_is_a_revision():
+    result = extract("Please quote 12 hoists HX-200. Scrap the 12, it's 20.")
+    assert (lines(result), holding(result)) == ([("HX-200", "20")], ["quantity_revised"])
+
+
+def test_a_list_that_was_not_attached_is_missed():
+    assert holding(extract("Please quote 40 hinges, and the attached list.")).count("attachment_missing") == 1
+
+
+def test_a_numbered_clause_gives_no_role_to_the_table_below_it():
+    body = "Please quote.\n\n1. More may be ordered later.\n\nPart no   Description   Qty\nAB-100    Bracket       200"
+    assert lines(extract(body)) == [("AB-100", "200")]
+
+
+@pytest.mark.parametrize(
+    "heading", ["Ref,Catalogue no.,Description,Qty", "Sr. No.,Cat. No.,Description,Qty", "Item,Material,Text,Qty"]
+)
+def test_the_column_of_codes_is_found(heading):
+    data = f"{heading}\nA,AB-100,Angle bracket,200\nB,CD-200,Butt hinge,50\n".encode()
+    assert lines(extract("Please quote the attached.", files={"list.csv": data})) == [
+        ("AB-100", "200"),
+        ("CD-200", "50"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("words", "field", "value"),
+    [
+        ("Thanks in advance.", "payment_terms", None),
+        ("I need it by 9 April for the board.", "delivery_date", None),
+        ("Our fitter arrives on 9 April.", "delivery_date", None),
+        ("Deliver to El Paso.", "destination", "El Paso"),
+        ("Contact: Ines Roth\n\nRegards\nVergabestelle", "contact_name", "Ines Roth"),
+    ],
+)
+def test_a_value_needs_words_that_say_what_it_is(words, field, value):
+    assert extract(f"Please quote 200 brackets AB-100.\n\n{words}").fields[field].value == value
+
+
+def test_a_buyer_who_forwards_a_colleague_is_the_contact():
+    body = (
+        "Please quote for the list below.\n\nRegards\nAna Lind\n\n---------- Forwarded message ---------\n"
+        "From: Bo Ek <bo@buyer.example>\nDate: Mon, 1 Mar 2027 at 09:00\nSubject: parts\n\nWe need 200 brackets.\n\nBo"
+    )
+    result = extract(body, "Fwd: parts", From="Ana Lind <ana@buyer.example>")
+    assert (result.fields["contact_name"].value, lines(result)) == ("Ana Lind", [("brackets", "200")])
+
+
+def test_a_terse_notice_keeps_its_number_and_the_whole_name_of_its_ship():
+    fields = extract("Booking no: NB-204177\nVessel: NORDIC SWIFT\nPOL: Ningbo", "Booking confirmation").fields
+    assert (fields["booking_number"].value, fields["vessel"].value) == ("NB-204177", "NORDIC SWIFT")
+
+
+def test_a_request_is_not_lost_for_sounding_like_office_mail():
+    result = extract("After the survey our volunteers would like a price for roughly 300 posts.", "Fencing")
+    assert (result.kind, result.route != "ignored") == ("rfq", True)
