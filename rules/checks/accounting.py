@@ -15,6 +15,7 @@ from rules.mentions.sentences import Sentence
 from rules.mentions.tokens import Kind, Token, at, is_content
 
 _MOST_LINES = 200
+_LONGEST_UNIT = 3  # Letters of one that no word list knows, at the end of a line.
 _SECOND_ITEM = 10  # After a comma in a line, a smaller number is a feature: "tray, 5 compartments".
 
 
@@ -95,7 +96,8 @@ class _Number:
         if token.strength == PLACED and self.before.kind is Kind.GAP:
             return True
         leads = all(count.start <= span.start for span in line.values.values())
-        return leads and self.before.text in (",", "/", "+") and self.has_noun and (token.value or 0) >= _SECOND_ITEM
+        named = self.has_noun and (len(self.following[0].text) > _LONGEST_UNIT or len(self.following) > 1)
+        return leads and self.before.text in (",", "/", "+") and named and (token.value or 0) >= _SECOND_ITEM
 
     def _is_loose_in_prose(self, names: list[Span]) -> bool:
         token, tags = self.token, self.sentence.role_tags
@@ -118,7 +120,7 @@ class _Number:
         told_first = earlier and token.strength == PERHAPS and not sentence.listed
         if not (told_first or ("purpose" in self.before.tags and not token.measure)):
             return False
-        coded = any(each.kind is Kind.CODE for each in sentence.tokens if each.clause == token.clause)
+        coded = any(each.kind is Kind.CODE for each in sentence.tokens if 0 <= each.clause - token.clause <= 1)
         return any(map(is_content, self.following[:2])) and not coded and not self.items.speaks_of(self.following[:3])
 
     def _may_ask(self) -> bool:

@@ -48,6 +48,8 @@ def quantity_flags(view: View, items: Items, result: Result, counted: dict[Token
         changed.update(indexes)
         if len(flags) < _MOST:
             flags.append(_revised(view, change, next(iter(indexes), None)))
+    olds = {change.old.values for change in items.changes if change.old and change.new not in counted}
+    changed.update(index for token, index in counted.items() if token.values in olds)
     news = {change.new for change in items.changes if change.new}
     if any(not line.named and line.quantity in news for line in items.lines):
         changed.update(counted.values())  # The mail does not show which line changed, so any of them may have.

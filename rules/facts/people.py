@@ -85,7 +85,8 @@ def _full_name(author: Author, sentence: Sentence, known: list[Token]) -> list[T
 
 def _unlabelled(scan: Scan, author: Author, sentence: Sentence, name: str) -> Iterator[Fact]:
     signed = Zone.SIGNATURE in sentence.zones
-    if not signed and not _displayed(author, sentence.tokens):
+    addressed = any(plain and "destination" in label.tags for label, _, plain in sentence.announcements)
+    if addressed or not (signed or _displayed(author, sentence.tokens)):
         return
     for segment in segments(sentence):
         known = _displayed(author, segment)

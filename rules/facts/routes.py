@@ -16,6 +16,7 @@ _AT_ORIGIN = ("EXW", "FCA", "FAS", "FOB")  # These Incoterms name where the good
 _PREPOSITIONS = frozenset({"to", "at", "from", "purpose"})
 _MOVEMENTS = frozenset({"destination", "eta", "etd", "other_date"})
 _REACH = 12  # Tokens from a cue to its preposition.
+_LONGEST_PORT = 3  # Words.
 _CLOSE = 4  # Tokens.
 _ADJACENT = 3  # Characters.
 
@@ -92,6 +93,7 @@ class _Phrase:
         stale = self.leading is not None and self.sentence.clause_of(self.leading) != word.clause
         cued = bool(tags) and not stale and self.sentence.source.part.format != "subject"
         if "from" in word.tags:
+            cued = cued and ("etd" in tags or len(run) < _LONGEST_PORT)  # "From Acme Lens Tools"
             return Stop(_LOADING, run, CUE if cued or word.text in forms("ex") else HINT)
         name = _LOADING if self._is_departure() else _DISCHARGE
         return Stop(name, run, CUE if cued and "destination" not in tags else HINT)

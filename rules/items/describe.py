@@ -166,7 +166,7 @@ def _names_something(sentence: Sentence, token: Token) -> bool:
         return True
     if "background" in token.tags and not sentence.bullet:
         return False  # "The parts below", "line items"
-    return is_content(token) and not _in_hit(sentence, token, "request", "add", "change", "breaks", "total")
+    return is_content(token) and not _in_hit(sentence, token, "request", "add", "change", "breaks", "total", "past")
 
 
 def name_in(sentence: Sentence, tokens: list[Token]) -> list[Token]:

@@ -1,5 +1,6 @@
 """Reads all the lines of a mail, and answers the checks' questions about them."""
 
+import re
 from collections import defaultdict
 from functools import cached_property
 
@@ -24,6 +25,7 @@ from rules.mentions.scan import Scan
 from rules.mentions.sentences import Sentence
 from rules.mentions.tokens import Kind, Token, is_content
 
+_GROUPED = re.compile(r"\d{1,3}(?:[,.']\d{3})+")  # No address or reference is written with thousands.
 _OF_THE_INVOICE = ("invoice_no", "invoice_date", "po_number")
 
 
@@ -40,7 +42,7 @@ def _claims(fact: Fact, sentence: Sentence, number: Token) -> bool:
 
 def _weigh(sentence: Sentence, facts: Facts) -> list[Token]:
     for token in sentence.tokens:
-        bare = token.kind is Kind.NUMBER and token.measure in ("", "spec")
+        bare = token.kind is Kind.NUMBER and token.measure in ("", "spec") and not _GROUPED.fullmatch(token.text)
         if bare and any(_claims(fact, sentence, token) for fact in facts.at(token.span)):
             token.role = "reference"
     return weigh(sentence)
@@ -49,8 +51,10 @@ def _weigh(sentence: Sentence, facts: Facts) -> list[Token]:
 def _is_hedged(scan: Scan, count: Token) -> bool:
     """As in "500, or maybe more"."""
     sentence = scan.sentence_at(count.span)
-    hedges = tagged(sentence.roles, "unsure")
-    if "or" in Spot.of(sentence, count).before.tags:
+    hedges, before = tagged(sentence.roles, "unsure"), Spot.of(sentence, count).before
+    if "vague" in before.tags and count.form == "spelled":
+        return True  # "A few dozen"
+    if "or" in before.tags:
         return bool(hedges)
     return count.form != "break" and any(abs(sentence.clause_of(hit) - count.clause) <= 1 for hit in hedges)
 

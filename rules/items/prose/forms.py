@@ -106,9 +106,9 @@ def _blocks(sentences: list[Sentence]) -> Iterator[Block]:
 def _title(first: Sentence, found: dict[Sentence, list[Line]]) -> Sentence | None:
     """The line above a block, where it only names the item."""
     title = first.previous
-    if title is None or not title.listed or title.block != first.block or found.get(title):
+    if title is None or not title.listed or title.block != first.block:
         return None
-    if any(token.kind is Kind.GAP for token in title.tokens[2:]):
+    if any(line.quantity for line in found.get(title, [])) or any(token.kind is Kind.GAP for token in title.tokens[2:]):
         return None
     labelled = any(plain for _, _, plain in announced(title))
     return None if labelled and not position_of(title) else title
@@ -138,6 +138,7 @@ def join_blocks(sentences: list[Sentence], found: dict[Sentence, list[Line]]) ->
             if "product" not in named and (title := _title(members[0], found)):
                 named = describe(title, name_in(title, title.tokens), title.tokens) | named
                 members.insert(0, title)
+                found[title] = []
             _fill(counted, members, named)
         elif named.keys() & {"product", "part_number"} and not any(found[member] for member in members):
             uncounted.append(Line(_extent(members), members[0], None, named))

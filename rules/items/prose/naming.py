@@ -118,6 +118,8 @@ def count_leads(sentence: Sentence, group: list[Token], stop: int) -> bool:
         return True
     if not _names_a_thing(sentence, name_before(sentence, 0, group[0])):
         return True
+    if after.text == "(":
+        return False
     direct = is_content(after) or bool(after.tags & {"of", "times", "article"}) or after.role in ("dimension", "pack")
     if not sentence.listed:
         return direct or ("filler" in after.tags and "stop" not in after.tags)

@@ -41,6 +41,8 @@ def _precedes_pack(spot: Spot) -> bool:
         return True
     if "per" in after.tags and is_pack(later):
         return True
+    if is_content(after) and "per" in later.tags and is_pack(spot.near(3)) and not opens_item(spot):
+        return True
     return spot.token.measure == "bulk" and (is_pack(after) or (after.text == "-" and is_pack(later)))
 
 
@@ -236,7 +238,7 @@ def _is_year(spot: Spot) -> bool:
 
 
 def _role_without_unit(spot: Spot, label: frozenset[str]) -> str:
-    if _is_serial(spot) or "addressee" in label:
+    if _is_serial(spot) or ("addressee" in label and spot.before.text == ":"):
         return "reference"
     if _is_part_of_word(spot) or _is_deadline(spot):
         return "dimension"
