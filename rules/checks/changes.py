@@ -50,8 +50,9 @@ def quantity_flags(view: View, items: Items, result: Result, counted: dict[Token
             flags.append(_revised(view, change, next(iter(indexes), None)))
     olds = {change.old.values for change in items.changes if change.old and change.new not in counted}
     changed.update(index for token, index in counted.items() if token.values in olds)
-    news = {change.new for change in items.changes if change.new}
-    if any(not line.named and line.quantity in news for line in items.lines):
+    news = {change.new: change.old for change in items.changes if change.new}
+    changed_lines = [(line, news[line.quantity]) for line in items.lines if line.quantity in news]
+    if any(not line.named or not (old or line.coded) for line, old in changed_lines):
         changed.update(counted.values())  # The mail does not show which line changed, so any of them may have.
     for index in changed:
         result.items[index]["quantity"].hold("quantity_revised")

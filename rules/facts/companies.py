@@ -50,6 +50,8 @@ def _runs(sentence: Sentence, segment: list[Token]) -> Iterator[list[Token]]:
 
 def _has_legal_form(run: list[Token]) -> bool:
     """A long form may also come first, as in "Groupe Martin"."""
+    if "job" in run[0].tags and IS_HAN.match(run[0].text):
+        return False  # A department, such as 采购中心.
     if len(run) == 1 or len(run[0].text) > 3:
         return any_tagged(run, "legal_form")
     return any_tagged(run[1:], "legal_form")

@@ -3,11 +3,18 @@
 from collections import defaultdict
 
 from config.schema import Schema
-from rules.document import Span
+from rules.document import Span, Zone
 from rules.facts import codes, companies, dated, labelled, people, places, terms
-from rules.facts.fact import CUE, OTHER, Fact
+from rules.facts.fact import CUE, HINT, LABEL, OTHER, Fact
 from rules.facts.parties import Author
 from rules.mentions.scan import Scan
+
+_TERMS = ("respond_by", "delivery_date", "destination", "incoterm", "payment_terms")
+
+
+def _is_anothers(fact: Fact, author: Author) -> bool:
+    """What a buyer only quotes, such as our own newsletter, sets no terms."""
+    return Zone.QUOTED in fact.sentence.zones and not author.wrote(fact.sentence)
 
 
 def _find(scan: Scan, schema: Schema, own_domains: list[str]) -> list[Fact]:
@@ -22,6 +29,9 @@ def _find(scan: Scan, schema: Schema, own_domains: list[str]) -> list[Fact]:
         if sentence.tokens:
             for find in (dated.find, codes.find, labelled.find, places.find, terms.find):
                 found += find(sentence, schema)
+    for fact in found if "rfq_number" in schema.fields else ():
+        if CUE <= fact.strength < LABEL and fact.name in _TERMS and _is_anothers(fact, author):
+            fact.strength = HINT
     found += dated.in_columns(scan, schema)
     return places.join_lines(found, scan)
 

@@ -61,5 +61,8 @@ def _words_for(links: Links, sentence: Sentence, price: Token) -> list[Token]:
 
 def lines_for(links: Links, sentence: Sentence, price: Token, inside: list[Line]) -> list[Line]:
     """The line that a target is for, given those that it stands `inside`. None, where the mail does not show it."""
+    named = links.about([token for token in sentence.tokens if token.clause == price.clause]) if inside else []
+    if named and not set(named) & set(inside):
+        return []
     found = inside or links.about(_words_for(links, sentence, price)) or links.lines
     return found if len(found) == 1 else []

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from rules.document import Cell, Table
-from rules.mentions.headings import IDENTITY, LONGEST_LABEL, NUMERIC, named_columns
+from rules.mentions.headings import IDENTITY, LONGEST_LABEL, NUMERIC, is_understood, named_columns
 from rules.mentions.sentences import Source
 from rules.text import words
 
@@ -35,7 +35,7 @@ class Grid:
     heading: list[Cell] | None
     columns: dict[int, str]
     rows: list[list[Cell]] = field(default_factory=list)
-    guessed: bool = False  # No heading says which column is the quantity.
+    guessed: bool = False  # No heading says plainly which column is the quantity.
 
     def named(self, name: str) -> list[int]:
         return [index for index, column in self.columns.items() if column == name]
@@ -115,6 +115,8 @@ class _Content:
         if not grid.named("quantity"):
             self._quantities()
         self._false_quantities()
+        headings = [grid.text(grid.heading[column]) for column in grid.named("quantity") if grid.heading]
+        grid.guessed = grid.guessed or not all(is_understood(grid.source, text) for text in headings)
 
     def _cells(self, column: int) -> list[str]:
         return [text for row in self._rows if (text := self._grid.text(row[column]))]

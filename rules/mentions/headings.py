@@ -4,8 +4,9 @@ import re
 
 from rules.document import Cell
 from rules.mentions.lexicon import means_any, phrases
+from rules.mentions.phrases import Hit
 from rules.mentions.sentences import Source
-from rules.text import has_digit, words
+from rules.text import IS_HAN, has_digit, words
 
 IDENTITY = ("part_number", "product")
 NUMERIC = re.compile(r"\W{0,2}\d[\d.,' ]*\W?[^\d]{0,12}")
@@ -20,12 +21,24 @@ _NUMBERS_OF_THE_WHOLE = frozenset({"invoice_no", "po_number", "rfq_number", "oth
 _OF_THE_WHOLE = _NUMBERS_OF_THE_WHOLE | {"invoice_date", "due_date", "respond_by", "contact_name"}
 
 
-def _tags(text: str) -> frozenset[str]:
+def _hits(text: str) -> list[Hit]:
     if len(text) > _LONGEST_HEADING:
-        return frozenset()
+        return []
     readings = [phrases("columns").scan(each) for each in (text, text.replace(".", " "))]  # "Cat. No."
-    hits = max(readings, key=lambda hits: max((hit.end - hit.start for hit in hits), default=0))
-    return frozenset(tag for hit in hits for tag in hit.tags)
+    return max(readings, key=lambda hits: max((hit.end - hit.start for hit in hits), default=0))
+
+
+def _tags(text: str) -> frozenset[str]:
+    return frozenset(tag for hit in _hits(text) for tag in hit.tags)
+
+
+def is_understood(source: Source, text: str) -> bool:
+    """One unknown word can turn a quantity into another figure, as in "Qty scrapped"."""
+    rest = list(text)
+    for hit in (*_hits(text), *source.style.terms.scan(text)):
+        rest[hit.start : hit.end] = " " * (hit.end - hit.start)
+    left = [word for word in words("".join(rest)) if word.isalpha()]
+    return not any(len(word) > 1 for word in left) and len(IS_HAN.findall("".join(left))) < 2
 
 
 def _is_other_number(text: str, tags: frozenset[str]) -> bool:
@@ -97,6 +110,14 @@ def _is_label_and_value(texts: dict[int, str], columns: dict[int, str]) -> bool:
     return wordy or not names & {"quantity", "other_number", "amount"}
 
 
+def _name_revision(columns: dict[int, str], tags: dict[int, frozenset[str]]) -> None:
+    """Columns headed only "Was" and "Now" hold quantities, where no other does."""
+    old = [index for index in columns if tags[index] - {"not_now"} == {"superseded"}]
+    new = [index for index in columns if tags[index] == {"revised"}]
+    if len(old) == len(new) == 1 and "quantity" not in columns.values():
+        columns[old[0]], columns[new[0]] = "old_quantity", "quantity"
+
+
 def _choose(columns: dict[int, str], tags: dict[int, frozenset[str]]) -> None:
     """Where several columns claim one name, the more telling heading keeps it."""
     quantities = {index for index, name in columns.items() if name == "quantity"}
@@ -133,6 +154,7 @@ def named_columns(source: Source, row: list[Cell]) -> dict[int, str] | None:
         return None
     tags = {index: _tags(text) for index, text in texts.items()}
     columns = {index: _name(source, text, tags[index]) for index, text in texts.items()}
+    _name_revision(columns, tags)
     if not _heads_items(columns) or _is_label_and_value(texts, columns):
         return None
     _choose(columns, tags)

@@ -22,7 +22,7 @@ _SIZE = re.compile(
 )
 _COMPOUND = re.compile(r"-[a-z]{6}|[a-z]{7}")  # "M12-Schrauben"
 _PREFIX = re.compile(r"[a-z]+")
-_SEGMENTED = re.compile(r"\d-|-\w+-")
+_SEGMENTED = re.compile(r"\d-|-\w+-|^[a-z]{1,2}-\d{4}")
 _PUNCTUATION = re.compile(r"[\W_]")
 
 

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from rules.document import Zone
 from rules.mentions.headings import LONGEST_LABEL
-from rules.mentions.lexicon import forms, meaning
+from rules.mentions.lexicon import forms, meaning, means_any
 from rules.mentions.phrases import Hit
 from rules.mentions.sentences import Sentence, Source
 from rules.text import has_digit
@@ -122,7 +122,9 @@ def _ends_sentence(source: Source, start: int, end: int, stop: re.Match[str]) ->
     if not following or following.islower() or following in "-(:,":
         return False
     if word := stop[1]:
-        initial = len(word) == 1 and not word.isdigit()
+        tags = source.style.terms.tags(word)
+        unit = source.text[stop.start() - 2 : stop.start()].rstrip()[-1:].isdigit() and means_any(tags, "bulk")
+        initial = len(word) == 1 and not word.isdigit() and not unit
         month = following.isdigit() and meaning(source.style.terms.tags(word), "months")
         if initial or month or word in forms("abbreviation"):
             return False

@@ -114,3 +114,22 @@ def test_a_terse_notice_keeps_its_number_and_the_whole_name_of_its_ship():
 def test_a_request_is_not_lost_for_sounding_like_office_mail():
     result = extract("After the survey our volunteers would like a price for roughly 300 posts.", "Fencing")
     assert (result.kind, result.route != "ignored") == ("rfq", True)
+
+
+def table(heading):
+    data = f"Part no,Description,{heading}\nAB-100,Bracket,200,120\nCD-200,Hinge,350,400\n".encode()
+    return extract("Please quote the attached.", files={"list.csv": data})
+
+
+def test_an_earlier_order_is_not_the_quantity():
+    result = table("Qty,Prev order qty")
+    assert (lines(result), result.route) == ([("AB-100", "200"), ("CD-200", "350")], "verified")
+
+
+def test_a_quantity_heading_with_an_unknown_word_is_held():
+    assert table("Qty,Scrapped order qty").route == "review"
+
+
+def test_columns_of_was_and_now_are_a_revision():
+    result = table("Was,Now")
+    assert (lines(result), set(holding(result))) == ([("AB-100", "120"), ("CD-200", "400")], {"quantity_revised"})
