@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from rules.analysis import View
 from rules.checks.roles import agrees
 from rules.document import Span, Zone
+from rules.facts.dated import day_key
 from rules.facts.fact import CUE, Fact
 from rules.items import Change, Concern, Items
 from rules.mentions.tokens import Token
@@ -88,6 +89,15 @@ def _changed_values(view: View, result: Result) -> Iterator[Flag]:
             yield flag
 
 
+def _has_second_arrival(view: View) -> bool:
+    """Whether a later date that nothing explains follows the ETA in its sentence."""
+    for eta in view.facts.best("eta")[:1]:
+        later = [token for token in eta.sentence.tokens if token.days and token.start >= eta.span.end]
+        rivals = [token for token in later if day_key(token) != eta.key and not eta.sentence.listed]
+        return any(all(fact.name == "eta" for fact in view.facts.at(token.span)) for token in rivals)
+    return False
+
+
 def schedule_flags(view: View, result: Result) -> list[Flag]:
     """A shipment whose dates, ship or numbers differ from what the same mail gives as the earlier ones."""
     flags = list(_changed_values(view, result))
@@ -96,6 +106,8 @@ def schedule_flags(view: View, result: Result) -> list[Flag]:
     if delays and not flags:
         message = "The sender reports a delay or a new schedule."
         flags.append(Flag.at(view.scan.document, delays[0], "eta_changed", message))
+    if not flags and result.fields["eta"].answered and _has_second_arrival(view):
+        result.fields["eta"].hold("conflict")
     if sum(field.answered for field in result.fields.values()) == 1:
         flags.append(Flag(code="too_little", message="Only one fact about the shipment could be read."))
     return flags

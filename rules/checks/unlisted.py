@@ -54,7 +54,7 @@ def _opens_thing(spot: Spot) -> bool:
     adds = any(hit.end == spot.token.end for hit in tagged(spot.sentence.roles, "add"))
     rest = (token for token in spot.tokens[spot.index + 1 :] if token.clause == spot.token.clause)
     counted = any(token.strength for token in spot.tokens[: spot.index])
-    return adds and counted and is_content(spot.after) and not any(token.strength for token in rest)
+    return adds and counted and not any(token.strength for token in rest)
 
 
 def _things_in(items: Items, sentence: Sentence) -> list[list[Token]]:

@@ -49,7 +49,8 @@ def plain_notice(analysis: Analysis, intents: Intents) -> Verdict | None:
 
 
 def possible_notice(analysis: Analysis, intents: Intents, follows: str | None) -> Verdict | None:
-    if intents["shipping"] > (0 if follows == "shipping" else 1) or "shipping" in intents.titled:
+    spoken = intents["shipping"] > (0 if follows == "shipping" else 1) or "shipping" in intents.titled
+    if spoken or {"po_number", "eta"} <= _stated(analysis, "shipping"):
         return held("shipping", "notice", "This may be news of a shipment.")
     billed = intents["invoice"] and {"invoice_no", "invoice_date", "total"} <= _stated(analysis, "invoice")
     if (billed or "invoice" in intents.titled) and "reminder" not in intents.titled:

@@ -107,6 +107,8 @@ class _Codes:
             return
         links = {token.text for token in sentence.between(label, index)}
         prefixed = label is not sentence.heading and sentence.holder(label).kind is Kind.CODE  # "RFQ-4471"
+        if prefixed and len(sentence.holder(label).text) < _SHORTEST_TWIN:
+            return  # PR54 is a model.
         if prefixed:
             index = sentence.index_at(label.start)
         elif index >= len(sentence.tokens) or (not plain and links & forms("no_code")):

@@ -92,6 +92,8 @@ class _Cues:
         if name == "respond_by" and _counts(between):
             return HINT
         if name in AHEAD:
+            if "wanted" in cue.tags and not _counts(between) and any(map(self._is_common_noun, between)):
+                return HINT  # What is needed may be the price.
             if _is_due(self.sentence.tokens, self.first, self.last):
                 return LOOSE_LABEL
             if self._is_only_mentioned(cue):
@@ -101,6 +103,10 @@ class _Cues:
             if cue not in self.near and len(between) > 1 and self._has_own_subject():
                 return HINT
         return LOOSE_LABEL if self._is_label(cue, name) or (name == "eta" and self._is_at_port(cue)) else CUE
+
+    def _is_common_noun(self, token: Token) -> bool:
+        unknown = token.kind is Kind.WORD and token.tags <= {"link", "reference"} and len(token.text) > 3
+        return unknown and self.sentence.written(token).islower()
 
     def _is_only_mentioned(self, cue: Hit) -> bool:
         """With no "by", as in "The board meets on 11 May and wants a quote" or "Our fitter arrives on 5 July"."""

@@ -71,6 +71,8 @@ def _ends_ships_name(sentence: Sentence, index: int) -> bool:
     token, after = sentence.tokens[index], at(sentence.tokens, index + 1)
     if not is_capitalised(sentence, token) or IS_HAN.match(token.text) or token.tags & _NEVER:
         return False
+    if "carrier" in token.tags:
+        return after.text != ":"
     labels = {tag for hit in (*sentence.labels, *sentence.cues) if hit.start == token.start for tag in hit.tags}
     if not (labels == {"other_identifier"} or (not labels and means_any(token.tags, "months", "weekdays"))):
         return False

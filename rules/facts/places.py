@@ -97,6 +97,9 @@ class _Places:
         name = concept(label.tags, self._schema, family)
         if not name or (not plain and self._needs_colon(label, name)):
             return
+        holder = self._sentence.holder(label)
+        if "honorific" in holder.tags and self._sentence.written(holder).istitle():
+            return  # Ms Lee is no motor ship.
         runs_on = self._sentence.after(label) is at(self._sentence.tokens, index) and not plain
         if runs_on and IS_HAN.match(self._sentence.after(label).text) and name != "destination":
             return  # With no spaces, a label's word may only open a sentence: "船公司最终通知为准".

@@ -9,6 +9,7 @@ from rules.facts.fact import CUE, HINT, LABEL, OTHER, Fact
 from rules.facts.parties import Author
 from rules.mentions.scan import Scan
 
+_BY_SEA_OR_AIR = ("bl_number", "booking_number", "awb_number", "container_no", "vessel")
 _TERMS = ("respond_by", "delivery_date", "destination", "incoterm", "payment_terms")
 
 
@@ -32,6 +33,11 @@ def _find(scan: Scan, schema: Schema, own_domains: list[str]) -> list[Fact]:
     for fact in found if "rfq_number" in schema.fields else ():
         if CUE <= fact.strength < LABEL and fact.name in _TERMS and _is_anothers(fact, author):
             fact.strength = HINT
+    names = {fact.name for fact in found if fact.strength > HINT}
+    if "tracking_number" in names and names.isdisjoint(_BY_SEA_OR_AIR):
+        for fact in found:
+            if fact.name in ("port_of_loading", "port_of_discharge") and fact.strength < LABEL:
+                fact.strength = HINT  # A parcel has no ports.
     found += dated.in_columns(scan, schema)
     return places.join_lines(found, scan)
 

@@ -8,7 +8,7 @@ from rules.items.colors import OPENERS, colors_in
 from rules.items.spot import Spot, says, tagged
 from rules.mentions.identifiers import is_part_code
 from rules.mentions.sentences import Sentence
-from rules.mentions.tokens import Kind, Token, any_tagged, at, is_content, spanning
+from rules.mentions.tokens import Kind, Token, at, is_content, spanning
 from rules.text import IS_HAN
 
 _LOOSE_ENDS = frozenset({"and", "or", "times", "stop", "prose"})
@@ -52,12 +52,18 @@ def _goes_on(spot: Spot) -> bool:
     return spot.token.kind is Kind.NUMBER and (shouted or after.kind is Kind.CODE) and spot.near(2).kind is Kind.CODE
 
 
+def _turns_to_another(token: Token) -> bool:
+    """As "for", "with" and "on" do, unlike "of" and "in"."""
+    return bool(token.tags & {"filler", "stop", "deadline"}) and not token.tags & {"of", "in_color", "article"}
+
+
 def _is_own_code(sentence: Sentence, code: Token, name: list[Token]) -> bool:
     """With no label, a grade (42CrMo4), a size (315/70) or the machine that a part is for looks much the same."""
     spot, written = Spot.of(sentence, code), sentence.written(code)
     if any("part_number" in hit.tags and at(sentence.tokens, index) is code for hit, index, _ in announced(sentence)):
         return not _goes_on(spot)
-    if name and any_tagged(sentence.within(name[0].start, code.start), "purpose") and spot.before.text not in OPENERS:
+    between = sentence.within(name[0].start, code.start) if name else []
+    if any(map(_turns_to_another, between)) and (spot.before.text not in OPENERS or spot.after.text.isalpha()):
         return False
     if _MEASURED.fullmatch(written) or (len(name) > 1 and written not in (written.upper(), written.lower())):
         return False

@@ -11,12 +11,13 @@ from rules.items.spot import Spot, speaks, tagged
 from rules.mentions.scan import Scan
 from rules.mentions.sentences import Sentence
 from rules.mentions.tokens import Kind, Token, any_tagged, at, is_content, spanning
-from rules.text import IS_HAN
+from rules.text import HAN, IS_HAN
 
 _MOST_FELLOWS = 50
 _LONGEST_UNIT = 4  # Capital letters, as in GPH.
 _MOST_STRAY_WORDS = 1
 _NEW_LINE = re.compile(r"\n *[A-Z]\w* ")  # Two lines of a list, taken for one wrapped sentence.
+_WORD = re.compile(rf"[^\W\d]{{3}}|[{HAN}]")
 _CUT_SIZE = re.compile(r"\d ?[x*] ?\d+$")  # The name would start in the middle of a size.
 _SETS_APART = (",", "-", ":", "=", "(", ")", ";", "/")
 
@@ -49,7 +50,8 @@ class _Shape:
             return sentence.listed or sentence.question or self._goes_on_asking()
         if cues[0].start < count.start:
             return True
-        return any(sentence.clause_of(hit) == count.clause for hit in cues) or self._goes_on_asking()
+        turns = any_tagged(sentence.within(count.end, cues[0].start)[-1:], "and")  # "I have 22 and want more"
+        return (sentence.clause_of(cues[0]) == count.clause and not turns) or self._goes_on_asking()
 
     def _goes_on_asking(self) -> bool:
         """As in "And 50 pcs of the AB-100." after a request."""
@@ -63,7 +65,7 @@ class _Shape:
     def _may_be_a_feature(self) -> bool:
         """After a comma, "89 drive links" or "4 ft bury" may only describe the thing before."""
         spot, count = self.spot, self.count
-        if self.above and self.line.shared and not self.above.shared:
+        if self.above and self.above.quantity and count.form == "break" != self.above.quantity.form:
             return True  # Nor are "pitch 50, and 100 wheels" price breaks.
         if self.above is None or self.line.shared or spot.before.text != "," or not self._leads():
             return False
@@ -102,17 +104,21 @@ class _Shape:
 
     def _has_odd_name(self) -> bool:
         """Figures name nothing. A lone abbreviation is more likely a unit, and a lone Chinese character a verb."""
-        if self.name and not self.line.coded and not any(map(str.isalpha, self.scan.folded(spanning(self.name)))):
+        if self.name and not self.line.coded and not _WORD.search(self.scan.folded(spanning(self.name))):
             return True
         if len(self.name) != 1:
             return False
         word = self.scan.document.text(self.name[0].span)
         if IS_HAN.match(word):
             return len(word) == 1
+        if self._leads() and self.sentence.listed and self.spot.before.text == ":" and not self.line.coded:
+            return not self.count.measure  # In "Rebar: 85 quintals" it is a unit.
         return word.isalpha() and word.isupper() and len(word) <= _LONGEST_UNIT and not self.sentence.listed
 
     def _hides_another_count(self) -> bool:
         """As the names "4 tray units" and "chairs and 25 5 ft tables" do."""
+        if not self.count.measure and any(token.measure == "count" for token in self.name):
+            return True
         numbers = (index for index, token in enumerate(self.name) if token.kind is Kind.NUMBER and not token.measure)
         return any(map(self._could_count, numbers))
 
@@ -120,6 +126,8 @@ class _Shape:
         before, token, after = (at(self.name, index + step) for step in (-1, 0, 1))
         if index == 0:
             return not self._leads() and is_content(after) and after.start > token.end and not self._closes_its_line()
+        if "times" in before.tags and self.count.measure == "bulk" and token is self.name[-1]:
+            return at(self.name, index - 2).kind is not Kind.NUMBER
         if "and" in before.tags:
             return at(self.name, index - 2).kind is not Kind.NUMBER
         return before.text == "," and "times" in after.tags & self.spot.after.tags and not self.sentence.listed
@@ -146,6 +154,14 @@ def _is_odd_one(line: Line, lines: list[Line], coded: int) -> bool:
     return coded * 2 > len(lines) and not fellows
 
 
+def _sets_the_scene(line: Line, last: Line) -> bool:
+    """As the first sentence of "We have an order for 8 boats. Please quote 14 drums of resin" does."""
+    if last.sentence is line.sentence or line.coded or line.shared or not line.in_prose:
+        return False
+    joined = speaks(last.sentence, "add") or any_tagged(last.sentence.tokens[:1], "and")
+    return not joined and not speaks(line.sentence, "asking") and speaks(last.sentence, "asking")
+
+
 def doubt_unplain(scan: Scan, lines: list[Line]) -> None:
     coded, tabled = sum(line.coded for line in lines), any(line.row for line in lines)
     seen: dict[Sentence, Line] = {}
@@ -153,6 +169,7 @@ def doubt_unplain(scan: Scan, lines: list[Line]) -> None:
         if line.row or line.quantity is None:
             continue
         aside = tabled and line.in_prose and not speaks(line.sentence, "add")
+        aside = aside or _sets_the_scene(line, lines[-1])
         shape = _Shape(scan, line, line.quantity, seen.get(line.sentence))
         if aside or _is_odd_one(line, lines, coded) or not shape.is_plain():
             line.doubts.append(UNCLEAR)

@@ -56,9 +56,10 @@ def _bracketed(tokens: list[Token]) -> set[Token]:
 
 def _converts(sentence: Sentence, token: Token, first: Token) -> bool:
     """As in "20 boxes = 480 pcs" and "20 boxes, 480 pcs in total"."""
-    if says(Spot.of(sentence, token).before, "equals"):
-        return True
-    return token is not first and speaks(sentence, "total") and token.unit != first.unit
+    if token is first:
+        return False
+    restates = speaks(sentence, "total") and token.unit != first.unit
+    return restates or says(Spot.of(sentence, token).before, "equals")
 
 
 def _restate(token: Token, chosen: list[Token]) -> None:

@@ -72,6 +72,8 @@ def _are_breaks(start: Spot, run: list[Token]) -> bool:
         return False
     if not all((low.value or 0) < (high.value or 0) for low, high in pairwise(run)):
         return False
+    if is_content(start.before) and start.sentence.listed and start.after.text == "," and len(run) == 2:
+        return False  # "Gloves level 5, 800 pairs"
     if any(token.strength >= PLACED for token in run) or speaks(start.sentence, "breaks"):
         return True
     return speaks(start.sentence, "request") and opens_item(start)
@@ -100,6 +102,8 @@ def mark_series(numbers: list[Spot]) -> None:
             first.role = ""
         if _are_sizes(run):
             # In "rope to EN 892, and 60 slings" the last number counts something.
-            _mark_sizes(run[:-1] if is_content(spots[-1].after) and not run[-1].measure else run)
+            counts = spots[-1].after.kind in (Kind.WORD, Kind.CODE) and not run[-1].measure
+            opens = is_content(spots[-1].after) or spots[-1].near(-2).text == ","
+            _mark_sizes(run[:-1] if counts and opens else run)
         elif _are_breaks(spots[0], run):
             _mark_breaks(spots[0], run)
