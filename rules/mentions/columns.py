@@ -7,7 +7,15 @@ from functools import cached_property
 from itertools import pairwise
 
 from rules.document import Cell, Table
-from rules.mentions.headings import IDENTITY, LONGEST_LABEL, NUMERIC, is_understood, named_columns
+from rules.mentions.headings import (
+    IDENTITY,
+    LONGEST_LABEL,
+    NUMERIC,
+    are_tiers,
+    is_understood,
+    named_columns,
+    says_quantity,
+)
 from rules.mentions.sentences import Source
 from rules.text import words
 
@@ -17,7 +25,7 @@ _SAMPLE_ROWS = 50
 _MOSTLY = 0.7
 _LINE_NUMBER = re.compile(r"\d{1,3}\.?|0\d{1,4}0|\d\.\d\d?")
 _LINE_LETTER = re.compile(r"[a-z]\.?\d{0,2}")
-_ONE_LETTER = re.compile(r"\(?[a-z][.)]?")
+_ONE_LETTER = re.compile(r"\(?[a-z][.)]?|[a-z]\.\d\d?")
 _SMALL_NUMBER = re.compile(r"0*\d{1,3}\.?|\d\.\d+")
 _ANY_CODE = re.compile(r"(?=\S*\d)\S{4,}")
 _SURE_CODE = re.compile(r"[a-z]{1,5}\d*-(?=\S*\d)\S*|[a-z]{2,5}\d{3}\S*")
@@ -67,8 +75,8 @@ class Grid:
     def is_entry(self, row: list[Cell]) -> bool:
         """Whether a row lists an item, unlike the section titles, totals and terms that stand among such rows."""
         filled = [text for cell in row if (text := self.text(cell))]
-        if len(filled) < 2:
-            return False
+        if len(filled) < 2 or all(text == f"({number})" for number, text in enumerate(filled, 1)):
+            return False  # A tender may number its columns in a row of their own.
         label = next((text for text in filled if not NUMERIC.fullmatch(text)), filled[0])
         counted = self.has_count(row)
         tags = self.source.labels.tags(label.strip(" :"))
@@ -103,7 +111,8 @@ class _Content:
     def __init__(self, grid: Grid) -> None:
         self._grid = grid
         rows, quantities = grid.rows[:_SAMPLE_ROWS], grid.named("quantity")
-        self._rows = [row for row in rows if any(grid.text(row[column]) for column in quantities)] or rows
+        filled = [row for row in rows if any(grid.text(row[column]) for column in quantities)]
+        self._rows = list(filter(grid.has_count, filled)) or filled or rows
 
     def rename(self) -> None:
         grid = self._grid
@@ -111,12 +120,32 @@ class _Content:
         if not grid.named("part_number"):
             self._part_numbers()
         if not grid.named("product"):
-            self._name_first("product", [column for column in grid.named("") if self._mostly(column, _WITH_WORD)])
+            self._products()
         if not grid.named("quantity"):
             self._quantities()
         self._false_quantities()
-        headings = [grid.text(grid.heading[column]) for column in grid.named("quantity") if grid.heading]
-        grid.guessed = grid.guessed or not all(is_understood(grid.source, text) for text in headings)
+        grid.guessed = grid.guessed or not self._is_quantity_sure()
+
+    def _heading(self, column: int) -> str:
+        return self._grid.text(self._grid.heading[column]) if self._grid.heading else ""
+
+    def _is_quantity_sure(self) -> bool:
+        """Its heading is understood, and no other column of numbers may be a quantity as well."""
+        grid = self._grid
+        headings = [self._heading(column) for column in grid.named("quantity")]
+        if not all(is_understood(grid.source, text) for text in headings):
+            return False
+        if len(headings) > 1 and not are_tiers(headings):
+            return False
+        rivals = [self._heading(column) for column in grid.named("") if self._mostly(column, NUMERIC)]
+        return not headings or (all(rivals) and (not rivals or any(map(says_quantity, headings))))
+
+    def _products(self) -> None:
+        """Of the columns of words that no heading names, the one with the longest."""
+        grid = self._grid
+        worded = [each for each in grid.named("") + grid.named("other_number") if self._mostly(each, _WITH_WORD)]
+        worded = [each for each in worded if not self._mostly(each, NUMERIC)]
+        self._name_first("product", sorted(worded, key=lambda each: -sum(map(len, self._cells(each)))))
 
     def _cells(self, column: int) -> list[str]:
         return [text for row in self._rows if (text := self._grid.text(row[column]))]

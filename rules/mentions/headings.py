@@ -41,6 +41,16 @@ def is_understood(source: Source, text: str) -> bool:
     return not any(len(word) > 1 for word in left) and len(IS_HAN.findall("".join(left))) < 2
 
 
+def says_quantity(text: str) -> bool:
+    """Unlike a heading that is only a unit, such as "kg" or "L"."""
+    return bool(_tags(text) & {"quantity", "wanted"})
+
+
+def are_tiers(texts: list[str]) -> bool:
+    """Whether several quantity columns differ only by a number or a letter, as those of price breaks do."""
+    return len({tuple(word for word in words(text) if len(word) > 1 and word.isalpha()) for text in texts}) == 1
+
+
 def _is_other_number(text: str, tags: frozenset[str]) -> bool:
     """Such as "Annual quantity" or "Last price", but not "Stock code"."""
     if "not_now" not in tags:
@@ -57,7 +67,7 @@ def _implies_quantity(tags: frozenset[str], is_unit: bool) -> bool:
 
 def _name(source: Source, text: str, tags: frozenset[str]) -> str:
     for name in ("target_price", "delivery_date"):
-        if name in tags and "quantity" not in tags:
+        if name in tags and not tags & {"quantity", "part_number"}:
             return name
     if _is_other_number(text, tags):
         return "other_number"

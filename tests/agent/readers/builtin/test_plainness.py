@@ -133,3 +133,15 @@ def test_a_quantity_heading_with_an_unknown_word_is_held():
 def test_columns_of_was_and_now_are_a_revision():
     result = table("Was,Now")
     assert (lines(result), set(holding(result))) == ([("AB-100", "120"), ("CD-200", "400")], {"quantity_revised"})
+
+
+@pytest.mark.parametrize("heading", ["Qty,", "Pcs per plant,Pcs total", "Pcs/machine,Pcs total", "L,XL"])
+def test_a_second_column_that_may_be_a_quantity_is_read_rightly_or_held(heading):
+    result = table(heading)
+    assert result.route == "review" or lines(result) == [("AB-100", "120"), ("CD-200", "400")]
+
+
+def test_columns_of_price_breaks_pass():
+    data = b"Part no,Description,Qty 1,Qty 2\nAB-100,Bracket,100,500\n"
+    result = extract("Please quote the attached.", files={"list.csv": data})
+    assert (lines(result), result.route) == ([("AB-100", "100"), ("AB-100", "500")], "verified")
