@@ -137,8 +137,12 @@ class _Content:
             return False
         if len(headings) > 1 and not are_tiers(headings):
             return False
-        rivals = [self._heading(column) for column in grid.named("") if self._mostly(column, NUMERIC)]
-        return not headings or (all(rivals) and (not rivals or any(map(says_quantity, headings))))
+        # A heading that spans two columns leaves the second one without.
+        beside = [column + 1 for column in grid.named("quantity") if column + 1 < len(grid.heading or ())]
+        if any(column not in grid.columns and self._mostly(column, NUMERIC) for column in beside):
+            return False
+        rivalled = any(self._mostly(column, NUMERIC) for column in grid.named(""))
+        return not (headings and rivalled) or any(map(says_quantity, headings))
 
     def _products(self) -> None:
         """Of the columns of words that no heading names, the one with the longest."""
