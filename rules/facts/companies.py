@@ -16,7 +16,7 @@ _SURE = LABEL + 1  # A portal's mail comes from its own domain and names the buy
 _LETTERHEAD = 12  # Sentences at the top of a file.
 _LONG_LABEL = 6  # Characters. A shorter label counts only with a colon.
 _TELLING_SHARE = 6  # Letters of a domain.
-_JOINERS = frozenset("&-.'+(),")
+_JOINERS = frozenset({*"&-.'+(),", "' s"})
 _LOOSE = frozenset({"prose", "greeting", "sign_off", "and", "of", "purpose"})
 
 
@@ -114,6 +114,8 @@ def _could_sign(found: _Candidate) -> bool:
 
 def _strength(found: _Candidate, author: Author, name: str, *, letterhead: bool) -> int | None:
     named = name in found.label
+    if "job" in found.run[-1].tags and not (found.legal or named) and found.share < len(author.stem) - 1:
+        return HINT  # "Vineyard Manager", of vineyard-estates.example.
     if named and found.whole and not found.label & {"supplier", "contact_name"}:
         return _SURE
     if found.share and found.legal:

@@ -92,6 +92,8 @@ class _Cues:
         if name == "respond_by" and _counts(between):
             return HINT
         if name in AHEAD:
+            if self.sentence.clause_of(cue) != self.sentence.tokens[self.first].clause and self._has_own_subject():
+                return HINT
             if "wanted" in cue.tags and not _counts(between) and any(map(self._is_common_noun, between)):
                 return HINT  # What is needed may be the price.
             if _is_due(self.sentence.tokens, self.first, self.last):
@@ -217,7 +219,7 @@ def _has_passed(sentence: Sentence, token: Token, *, due: bool) -> bool:
 def _fact(sentence: Sentence, index: int, name: str, strength: int) -> Fact:
     token, due = sentence.tokens[index], _is_due(sentence.tokens, index, index)
     passed = strength < LABEL and _has_passed(sentence, token, due=due)
-    if name in AHEAD and (passed or sentence.has_role(token.clause, "rival")):
+    if name in AHEAD and (passed or sentence.has_role(token.clause, "rival", "past")):
         name = OTHER
     if not token.days and strength > HINT and sentence.source.part.format == "subject" and name not in AHEAD:
         strength = HINT  # "Week 48 grapes loaded" names the shipment.

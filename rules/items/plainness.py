@@ -144,14 +144,18 @@ class _Shape:
 
 
 def _is_odd_one(line: Line, lines: list[Line], coded: int) -> bool:
-    """A number with no unit and no code is a weak line. It is doubted after a label, and among coded lines."""
+    """A line with no code is doubted where others have one, and a bare number after a label."""
     count, sentence = line.quantity, line.sentence
-    if count is None or line.coded or count.strength == SURE or count.measure or sentence.bullet:
+    if count is None or line.coded or sentence.bullet:
         return False
-    if sentence.listed and len(lines) == 1 and ":" in sentence.text:
+    sure = count.strength == SURE or bool(count.measure)
+    if not sure and sentence.listed and len(lines) == 1 and ":" in sentence.text:
         return True
-    fellows = any(other.coded and other.sentence is sentence for other in lines[:_MOST_FELLOWS])
-    return coded * 2 > len(lines) and not fellows
+    fellows = [other for other in lines[:_MOST_FELLOWS] if other.coded and other.sentence.block == sentence.block]
+    if sure and sentence.listed and any(other.region.start >= other.sentence.start for other in fellows):
+        return False
+    joined = any(other.sentence is sentence for other in fellows) or (sure and speaks(sentence, "asking", "add"))
+    return coded * 2 >= len(lines) and not joined
 
 
 def _sets_the_scene(line: Line, last: Line) -> bool:

@@ -62,11 +62,18 @@ def _converts(sentence: Sentence, token: Token, first: Token) -> bool:
     return restates or says(Spot.of(sentence, token).before, "equals")
 
 
+def _miscounts(token: Token, packs: Token) -> bool:
+    """As in "30 cartons of 500, 12,000 pcs in total"."""
+    if not (packs.pack_size and packs.value and token.measure == "count"):
+        return False
+    return token.value not in (packs.pack_size, packs.value * packs.pack_size)
+
+
 def _restate(token: Token, chosen: list[Token]) -> None:
     outer = next((each for each in reversed(chosen) if each.start < token.start and not each.role), None)
     if outer and outer.values != token.values:
         same_unit = bool(token.measure) and token.unit == outer.unit
-        if same_unit or token.form == "spelled":
+        if same_unit or _miscounts(token, outer) or token.form == "spelled":
             token.strength = SURE  # "15,000 (fifty thousand)" contradicts itself, and is left for accounting to find.
             return
     token.role = "restated"

@@ -145,3 +145,8 @@ def test_columns_of_price_breaks_pass():
     data = b"Part no,Description,Qty 1,Qty 2\nAB-100,Bracket,100,500\n"
     result = extract("Please quote the attached.", files={"list.csv": data})
     assert (lines(result), result.route) == ([("AB-100", "100"), ("AB-100", "500")], "verified")
+
+
+def test_a_total_that_the_packs_do_not_make_is_held():
+    body = "Please quote insoles TP-08: 20 cartons of 400 pairs, {} pairs in total."
+    assert [extract(body.format(total)).route for total in ("8,000", "6,000")] == ["verified", "review"]
