@@ -10,12 +10,15 @@ from rules.facts.parties import Author
 from rules.mentions.scan import Scan
 
 _BY_SEA_OR_AIR = ("bl_number", "booking_number", "awb_number", "container_no", "vessel")
+_PORTS = ("port_of_loading", "port_of_discharge")
 _TERMS = ("respond_by", "delivery_date", "destination", "incoterm", "payment_terms")
 
 
-def _is_anothers(fact: Fact, author: Author) -> bool:
-    """What a buyer only quotes, such as our own newsletter, sets no terms."""
-    return Zone.QUOTED in fact.sentence.zones and not author.wrote(fact.sentence)
+def _is_misplaced(fact: Fact, author: Author, *, parcel: bool) -> bool:
+    """With no label, a parcel has no ports, and what a buyer only quotes, such as our own newsletter, sets no terms."""
+    if fact.name in _PORTS:
+        return parcel
+    return fact.name in _TERMS and Zone.QUOTED in fact.sentence.zones and not author.wrote(fact.sentence)
 
 
 def _find(scan: Scan, schema: Schema, own_domains: list[str]) -> list[Fact]:
@@ -30,14 +33,11 @@ def _find(scan: Scan, schema: Schema, own_domains: list[str]) -> list[Fact]:
         if sentence.tokens:
             for find in (dated.find, codes.find, labelled.find, places.find, terms.find):
                 found += find(sentence, schema)
-    for fact in found if "rfq_number" in schema.fields else ():
-        if CUE <= fact.strength < LABEL and fact.name in _TERMS and _is_anothers(fact, author):
-            fact.strength = HINT
     names = {fact.name for fact in found if fact.strength > HINT}
-    if "tracking_number" in names and names.isdisjoint(_BY_SEA_OR_AIR):
-        for fact in found:
-            if fact.name in ("port_of_loading", "port_of_discharge") and fact.strength < LABEL:
-                fact.strength = HINT  # A parcel has no ports.
+    parcel = "tracking_number" in names and names.isdisjoint(_BY_SEA_OR_AIR)
+    for fact in found:
+        if fact.strength < LABEL and _is_misplaced(fact, author, parcel=parcel):
+            fact.strength = HINT
     found += dated.in_columns(scan, schema)
     return places.join_lines(found, scan)
 

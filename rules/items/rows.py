@@ -130,6 +130,9 @@ class _Reader:
             priced = token.kind in (Kind.NUMBER, Kind.AMOUNT) and token.measure != "spec"
             if priced and not self._is_struck(token.start):
                 return token
+            if token.kind is Kind.CODE and token.text[0].isdigit():
+                self._garbled = True  # As is 2.85E+00.
+                return None
         return None
 
     def _quantities(self, row: list[Cell]) -> tuple[list[Token], list[Token]]:

@@ -150,3 +150,9 @@ def test_columns_of_price_breaks_pass():
 def test_a_total_that_the_packs_do_not_make_is_held():
     body = "Please quote insoles TP-08: 20 cartons of 400 pairs, {} pairs in total."
     assert [extract(body.format(total)).route for total in ("8,000", "6,000")] == ["verified", "review"]
+
+
+def test_a_price_cell_that_is_no_plain_number_holds_the_list():
+    data = b"Part no,Description,Qty,Target price\nAB-100,Bracket,200,2.85E+00\n"
+    result = extract("Please quote the attached.", files={"list.csv": data})
+    assert (result.route, result.items[0]["target_price"].value) == ("review", None)
