@@ -182,6 +182,7 @@ class Request:
         signs = (
             self.new or self.items.changes or self._counts_things or any(token.measure for token in free),
             free and (wants or answers or foreign or coded),
+            answers and any(not sentence.zones & _ASIDE for sentence, _ in self.items.counts),
             wants and (coded or answers or self.intents["interest"]),
         )
         return unsure if any(signs) else None

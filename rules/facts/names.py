@@ -88,7 +88,8 @@ def _continues(sentence: Sentence, index: int, run: list[Token], *, address: boo
         return True
     if address and _is_address_number(sentence, index, run):
         return True
-    return bool(run) and _joins(token, address=address)
+    paired = is_name(sentence, at(sentence.tokens, index + 1)) and at(sentence.tokens, index + 2).text == ","
+    return bool(run) and (_joins(token, address=address) or ("and" in token.tags and paired and len(run) == 1))
 
 
 def _is_proper_article(sentence: Sentence, token: Token) -> bool:

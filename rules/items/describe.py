@@ -138,7 +138,7 @@ def _precedes_name(sentence: Sentence, tokens: list[Token], index: int) -> bool:
     token, after = tokens[index], at(tokens, index + 1)
     if token.kind in _PUNCTUATION or token.tags & _LOOSE or token.role == "position":
         return True
-    if token.role == "pack" and "of" in at(tokens, index - 1).tags:
+    if token.role == "pack" and token.measure != "pack" and "of" in at(tokens, index - 1).tags:
         return True
     if index == 0 and sentence.bullet and len(token.text) == 1 and after.text == ")":
         return True

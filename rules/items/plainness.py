@@ -158,22 +158,22 @@ def _is_odd_one(line: Line, lines: list[Line], coded: int) -> bool:
     return coded * 2 >= len(lines) and not joined
 
 
-def _sets_the_scene(line: Line, last: Line) -> bool:
+def _sets_the_scene(line: Line, following: Line) -> bool:
     """As the first sentence of "We have an order for 8 boats. Please quote 14 drums of resin" does."""
-    if last.sentence is line.sentence or line.coded or line.shared or not line.in_prose:
+    if following.sentence is line.sentence or line.coded or line.shared or not line.in_prose:
         return False
-    joined = speaks(last.sentence, "add") or any_tagged(last.sentence.tokens[:1], "and")
-    return not joined and not speaks(line.sentence, "asking") and speaks(last.sentence, "asking")
+    joined = speaks(following.sentence, "add") or any_tagged(following.sentence.tokens[:1], "and")
+    return not joined and not speaks(line.sentence, "asking") and speaks(following.sentence, "asking")
 
 
 def doubt_unplain(scan: Scan, lines: list[Line]) -> None:
     coded, tabled = sum(line.coded for line in lines), any(line.row for line in lines)
     seen: dict[Sentence, Line] = {}
-    for line in lines:
+    for line, following in zip(lines, lines[1:] + lines[-1:], strict=True):
         if line.row or line.quantity is None:
             continue
         aside = tabled and line.in_prose and not speaks(line.sentence, "add")
-        aside = aside or _sets_the_scene(line, lines[-1])
+        aside = aside or _sets_the_scene(line, following)
         shape = _Shape(scan, line, line.quantity, seen.get(line.sentence))
         if aside or _is_odd_one(line, lines, coded) or not shape.is_plain():
             line.doubts.append(UNCLEAR)

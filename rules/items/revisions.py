@@ -144,6 +144,9 @@ class Reviser:
     def _strays(self, sentence: Sentence) -> list[Token]:
         """Numbers in no line, said of a thing that has another quantity: a revision in words that no list foresaw."""
         part, free = sentence.source.part, free_numbers(sentence)
+        if self._history and not self._lines:
+            # In a reply that asks for nothing else, "we are down to 28 poles" is no count of stock.
+            free = free or [token for token in sentence.tokens if token.role == "stock"]
         if not free or part.format == "subject" or part.file is not None:
             return []
         if (sentence.listed and not self._history) or self._lists_its_own(sentence):
@@ -202,7 +205,7 @@ class Reviser:
         """Gives a line its new quantity, and returns the one that no longer holds."""
         if all_differ([target], new):
             old = target.quantity
-        target.quantity = new
+        target.quantity, new.role = new, ""
         if old:
             old.role = "old"
             new.unit = new.unit or old.unit

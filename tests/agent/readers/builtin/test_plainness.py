@@ -156,3 +156,9 @@ def test_a_price_cell_that_is_no_plain_number_holds_the_list():
     data = b"Part no,Description,Qty,Target price\nAB-100,Bracket,200,2.85E+00\n"
     result = extract("Please quote the attached.", files={"list.csv": data})
     assert (result.route, result.items[0]["target_price"].value) == ("review", None)
+
+
+def test_a_reply_that_sounds_like_stock_still_revises_the_quoted_request():
+    body = "We're down to 28 poles.\n\nOn 1 March, Ana Lind wrote:\n> Please price 36 signal poles SP-114."
+    result = extract(body, "Re: poles")
+    assert (lines(result), holding(result)) == ([("SP-114", "28")], ["quantity_revised"])
