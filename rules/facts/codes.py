@@ -44,6 +44,8 @@ def _code_at(sentence: Sentence, index: int, *, plain: bool) -> Span | None:
         return None
     if token.measure in ("count", "pack") and token.unit_start > found.end():
         return None
+    if plain and len(found[0]) < 3 and is_content(at(sentence.tokens, index + 1)):
+        return None  # "RFQ: 11 speed chains"
     if plain:
         return Span(token.part, *(_GROUPED.match(text, token.start, sentence.end) or found).span())
     measured = token.measure in ("count", "pack") or (bool(token.measure) and token.unit_start > found.end())

@@ -134,7 +134,8 @@ def _after_cue(sentence: Sentence, cue: Hit, *, shipping: bool) -> Stop | None:
     run = proper_name(sentence, first + 1 if sentence.after(cue).text == "(" else first, address=not shipping)
     if not run or starts_other(sentence, run[0]):
         return None
-    any_noun = sentence.source.style.capital_nouns and not shipping
+    jargon = sentence.written(run[0]).isupper() and sentence.written(sentence.holder(cue)).islower()  # "Shipped LTL"
+    any_noun = (jargon and len(run[0].text) <= _ADJACENT) or (sentence.source.style.capital_nouns and not shipping)
     return Stop(name, run, HINT if any_noun or IS_HAN.match(run[0].text) else CUE)
 
 

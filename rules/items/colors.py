@@ -52,7 +52,7 @@ def colors_in(sentence: Sentence, tokens: list[Token]) -> list[Token]:
         goes_on = "and" in at(whole, last + 1).tags and is_content(at(whole, last + 2))
         if first in labelled and goes_on:
             return [token for token in whole[first:] if token.clause == whole[first].clause]
-        if first in labelled or _stands_alone(at(whole, first - 1), at(whole, last + 1)):
+        if first in labelled or (not goes_on and _stands_alone(at(whole, first - 1), at(whole, last + 1))):
             return whole[first : last + 1]
     return []
 

@@ -62,6 +62,8 @@ def _is_own_code(sentence: Sentence, code: Token, name: list[Token]) -> bool:
     spot, written = Spot.of(sentence, code), sentence.written(code)
     if any("part_number" in hit.tags and at(sentence.tokens, index) is code for hit, index, _ in announced(sentence)):
         return not _goes_on(spot)
+    if name and code.start < name[0].start and any("possessive" in spot.near(step).tags for step in (-1, -2)):
+        return False
     between = sentence.within(name[0].start, code.start) if name else []
     if any(map(_turns_to_another, between)) and (spot.before.text not in OPENERS or spot.after.text.isalpha()):
         return False

@@ -106,6 +106,8 @@ class _Shape:
         """Figures name nothing. A lone abbreviation is more likely a unit, and a lone Chinese character a verb."""
         if self.name and not self.line.coded and not _WORD.search(self.scan.folded(spanning(self.name))):
             return True
+        if self._leads() and self.count.measure == "bulk" and self.name[0].means("packs"):
+            return True  # "500 kg in cartons"
         if len(self.name) != 1:
             return False
         word = self.scan.document.text(self.name[0].span)

@@ -48,6 +48,12 @@ def _counts_several(sentence: Sentence, group: list[Token], name: list[Token], f
     return any("and" in token.tags or token.text == "," for token in near)
 
 
+def _after_brackets(tokens: list[Token], start: int, stop: int) -> int:
+    """In "helmets 500 (red) and goggles 350", the brackets belong to the first line."""
+    texts = [token.text for token in tokens[start:stop]]
+    return start + texts.index(")") + 1 if texts[:1] == ["("] and ")" in texts else start
+
+
 def lines_in(sentence: Sentence, counts: list[Token]) -> list[Line]:
     tokens, groups = sentence.tokens, grouped(sentence, counts)
     if not groups:
@@ -55,7 +61,7 @@ def lines_in(sentence: Sentence, counts: list[Token]) -> list[Line]:
     firsts = [sentence.index_at(group[0].start) for group in groups]
     ends = [sentence.index_at(group[-1].start) + 1 for group in groups]
     leads = count_leads(sentence, groups[0], firsts[1] if len(groups) > 1 else len(tokens))
-    cuts = firsts[1:] if leads else ends[:-1]
+    cuts = firsts[1:] if leads else [_after_brackets(tokens, *pair) for pair in zip(ends, firsts[1:], strict=False)]
     crowded = len(groups) > 1 and not leads and (sentence.bullet or is_row(sentence))
     breaks, position = speaks(sentence, "breaks"), position_of(sentence)
     lines: list[Line] = []
