@@ -84,6 +84,8 @@ def _continues(sentence: Sentence, index: int, run: list[Token], *, address: boo
     token = sentence.tokens[index]
     if is_name(sentence, token) and not (run and starts_other(sentence, token)):
         return True
+    if run and run[-1].text == "'" and run[-1].end == token.start and token.kind is Kind.WORD:
+        return True  # Nuku'alofa
     if run and not address and _ends_ships_name(sentence, index):
         return True
     if address and _is_address_number(sentence, index, run):

@@ -38,7 +38,7 @@ def share_of(domain_stem: str, names: list[str]) -> int:
 def is_capitalised(sentence: Sentence, token: Token) -> bool:
     if token.kind is not Kind.WORD:
         in_a_name = token.form == "spelled" and token.text.isascii() and token.start > sentence.start
-        return in_a_name and sentence.written(token).istitle()  # "Brasserie des Trois Ponts"
+        return in_a_name and sentence.written(token)[0].isupper()  # "Brasserie des Trois Ponts"
     return sentence.source.part.text[token.start].isupper() or IS_HAN.match(token.text) is not None
 
 

@@ -11,7 +11,7 @@ from rules.items.prose import subject_of
 from rules.items.spot import says, speaks
 from rules.mentions.scan import Scan
 from rules.mentions.sentences import Sentence
-from rules.mentions.tokens import Kind
+from rules.mentions.tokens import Kind, any_tagged
 
 _STEPS_PER_PAIR = 10  # Each pair is a new line, which all the checks will read.
 _LONGEST_ENTRY = 14  # Tokens. A longer line with a full stop is a sentence.
@@ -47,7 +47,9 @@ def _reads_as_entry(sentence: Sentence) -> bool:
     tokens = sentence.tokens
     if any(token.kind is Kind.NUMBER and token.role != "position" for token in tokens[:_COUNT_REACH]):
         return True
-    return not (sentence.cues or sentence.labels or any("prose" in token.tags for token in tokens))
+    opening = [token for token in tokens if token.kind is not Kind.MARK and token.role != "position"][:_COUNT_REACH]
+    terms = (*sentence.cues, *sentence.labels)
+    return bool(opening) and not any_tagged(opening, "prose") and all(hit.start >= opening[-1].end for hit in terms)
 
 
 def _uncounted_items(scan: Scan, bare: list[Line], whole: list[Line], history: list[Line]) -> set[Line]:
@@ -59,7 +61,7 @@ def _uncounted_items(scan: Scan, bare: list[Line], whole: list[Line], history: l
     def is_item(line: Line) -> bool:
         sentence = line.sentence
         wordy = len(sentence.tokens) > _LONGEST_ENTRY and sentence.text.endswith(".")
-        if line.region.part == table_part or (whole and wordy):
+        if line.region.part == table_part or (whole and wordy and (line.region.part, sentence.block) not in lists):
             return False
         if line.coded and not history and not links.alike(line):
             return sentence.bullet or not whole or "product" in line.values

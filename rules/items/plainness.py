@@ -108,6 +108,8 @@ class _Shape:
             return True
         if self._leads() and self.count.measure == "bulk" and self.name[0].means("packs"):
             return True  # "500 kg in cartons"
+        if not self.line.coded and len(self.name) == 2 and "color" in self.name[1].tags:
+            return True  # "72 of them, in smoke grey"
         if len(self.name) != 1:
             return False
         word = self.scan.document.text(self.name[0].span)
