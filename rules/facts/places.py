@@ -97,6 +97,8 @@ class _Places:
         name = concept(label.tags, self._schema, family)
         if not name or (not plain and self._needs_colon(label, name)):
             return
+        if label.tags & {"addressee", "supplier"} and Zone.QUOTED in self._sentence.zones:
+            return  # The "From:" of a quoted mail.
         holder = self._sentence.holder(label)
         if "honorific" in holder.tags and self._sentence.written(holder).istitle():
             return  # Ms Lee is no motor ship.

@@ -5,6 +5,7 @@ from collections import defaultdict
 from config.schema import Schema
 from rules.document import Span, Zone
 from rules.facts import codes, companies, dated, labelled, people, places, terms
+from rules.facts.dated import AHEAD
 from rules.facts.fact import CUE, HINT, LABEL, OTHER, Fact
 from rules.facts.parties import Author
 from rules.mentions.scan import Scan
@@ -18,6 +19,8 @@ def _is_misplaced(fact: Fact, author: Author, *, parcel: bool) -> bool:
     """With no label, a parcel has no ports, and what a buyer only quotes, such as our own newsletter, sets no terms."""
     if fact.name in _PORTS:
         return parcel
+    if fact.name in AHEAD and Zone.SIGNATURE in fact.sentence.zones:
+        return fact.strength == CUE
     return fact.name in _TERMS and Zone.QUOTED in fact.sentence.zones and not author.wrote(fact.sentence)
 
 

@@ -85,7 +85,8 @@ class _Shape:
             return self.line.shared or self.line.region.overlaps(first.span) or not self._own_words()
         if self._leads():
             between = self.scan.document.text(Span(count.part, count.end, max(first.end, count.end)))
-            if _NEW_LINE.search(between) or _CUT_SIZE.search(between):
+            spoken = any_tagged(self.sentence.within(count.end, first.start), "prose")
+            if spoken or _NEW_LINE.search(between) or _CUT_SIZE.search(between):
                 return False
             return self.sentence.listed or self.line.shared or self.spot.after.text != "," or first.start < count.end
         return self.line.shared or len(self._unknown(last.end, count.start)) <= _MOST_STRAY_WORDS

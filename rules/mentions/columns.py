@@ -30,7 +30,6 @@ _SMALL_NUMBER = re.compile(r"0*\d{1,3}\.?|\d\.\d+")
 _ANY_CODE = re.compile(r"(?=\S*\d)\S{4,}")
 _SURE_CODE = re.compile(r"[a-z]{1,5}\d*-(?=\S*\d)\S*|[a-z]{2,5}\d{3}\S*")
 _WITH_WORD = re.compile(r"(?=.*[^\W\d]{3}).*")
-_WITH_WORDS = re.compile(r"(?=.*[^\W\d]{3},? [^\W\d]{3}).*")
 _WITH_DIGIT = re.compile(r"(?=.*\d).*")
 _COUNT = re.compile(r"\d+(?:[.,' ]\d{3})*(?: ?[^\W\d]+\.?)?")
 
@@ -175,7 +174,7 @@ class _Content:
     def _part_numbers(self) -> None:
         grid = self._grid
         products = grid.named("product")
-        described = len(products) > 1 or any(self._mostly(each, _WITH_WORDS) for each in grid.named(""))
+        described = len(products) > 1 or any(self._mostly(each, _WITH_WORD) for each in grid.named(""))
         spare = [*grid.named("other_code"), *(products if described else []), *grid.named("position")]
         coded = [each for each in spare if self._mostly(each, _ANY_CODE) and not self._mostly(each, _SMALL_NUMBER)]
         self._name_first("part_number", coded or [each for each in grid.named("") if self._has_own_codes(each)])

@@ -87,7 +87,8 @@ def _strength_by_place(spot: Spot) -> int:
         wanted = (sentence.listed or speaks(sentence, "request")) and token.unit not in _SMALL_UNITS
         return PLACED if wanted and not sentence.written(token).isascii() else PERHAPS
     small_word = token.form == "spelled" and (token.value or 0) < _LEAST_SPELLED
-    return 0 if small_word and not speaks(sentence, "change") else PERHAPS
+    added = is_content(spot.after) and speaks(sentence, "add")  # "While you are at it, six trolleys"
+    return 0 if small_word and not (added or speaks(sentence, "change")) else PERHAPS
 
 
 def strength(spot: Spot, label: frozenset[str]) -> int:

@@ -20,6 +20,8 @@ from tests.support.reading import check, extract, lines, verdict
         "Please quote 70 lanyards. Add the clips to that.",
         "Please quote either 25 or 35 awnings; we haven't agreed yet.",
         "Please price:\n* Sheet lead, 14 rolls\n* Copper fixing clips - number to follow once we have measured",
+        "Please quote 70 lanyards LY-200. While you are at it I fancy six badge printers.",
+        "Looking for a price on labels. Can you quote for 2,000 and for 5,000 so I can see the difference?",
         "Please quote between 20 and 35 pumps BX-200.",
         "Brauche Preise für eine Terrasse, 85 qm:\n40 Pakete Dielen\n12 Kartons Schrauben",
         "你好，车间新装了3台空压机，想补些配件。\n油滤要20个。",
@@ -74,7 +76,13 @@ def test_a_numbered_clause_gives_no_role_to_the_table_below_it():
 
 
 @pytest.mark.parametrize(
-    "heading", ["Ref,Catalogue no.,Description,Qty", "Sr. No.,Cat. No.,Description,Qty", "Item,Material,Text,Qty"]
+    "heading",
+    [
+        "Ref,Catalogue no.,Description,Qty",
+        "Sr. No.,Cat. No.,Description,Qty",
+        "Item,Material,Text,Qty",
+        "Line,Article,Yarn,Qty",
+    ],
 )
 def test_the_column_of_codes_is_found(heading):
     data = f"{heading}\nA,AB-100,Angle bracket,200\nB,CD-200,Butt hinge,50\n".encode()
