@@ -78,7 +78,7 @@ class Http:
         status, wait = response.status_code, _retry_after(response)
         try:
             words = one_line(self._explain(response.json()))
-        except (ValueError, LookupError, TypeError):
+        except (ValueError, LookupError, TypeError, AttributeError):
             words = one_line(response.text)
         if 300 <= status < 400:
             words = "a redirect, which is not followed. Set erp.url to the final address."

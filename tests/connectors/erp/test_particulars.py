@@ -89,6 +89,15 @@ def test_an_answer_of_the_wrong_shape_is_a_passing_fault(erp, ours):
     assert not caught.value.permanent
 
 
+@against("erpnext", "business_central")
+def test_a_refusal_whose_body_is_no_json_object_is_still_a_refusal(erp, ours, monkeypatch):
+    answer = erp.answer
+    monkeypatch.setattr(erp, "answer", lambda request: (403, "Blocked") if erp.is_write(request) else answer(request))
+    error = ours.fails(("HX-4410", 1))
+    assert error.permanent and "HTTP 403" in str(error) and "Blocked" in str(error)
+    assert ours.trail.pending is None
+
+
 def test_a_drop_folder_on_a_missing_share_is_not_made_up(tmp_path):
     with connect(ErpSettings(kind="csv", folder=tmp_path / "share" / "drop")) as connector:
         assert not Request(connector).fails(("HX-4410", 1)).permanent
