@@ -8,7 +8,8 @@ from agent.erp.attempt import Outcome
 from agent.service.desk import Desk
 from config.settings.erp import ErpSettings
 from rules.matching import lines, outgoing
-from rules.matching.types import Order, plain
+from rules.matching.types import Order
+from rules.mentions.numbers import plain_decimal
 from rules.record import Result
 from storage import records
 from storage.erp import pushes
@@ -19,13 +20,15 @@ def _contents(result: Result, order: Order | None) -> Iterator[str]:
     if order and order.customer:
         yield f"customer: {order.customer.label}"
     if order and order.lines:
-        yield from (f"{plain(line.quantity)} {line.item.unit or 'x'}  {line.item.label}" for line in order.lines)
+        yield from (
+            f"{plain_decimal(line.quantity)} {line.item.unit or 'x'}  {line.item.label}" for line in order.lines
+        )
         yield from (f"note: {note}" for note in order.notes)
         return
     yield from (f"{name}: {text}" for name in result.fields if (text := outgoing.stated(result.fields, name)))
     for row in result.items:
         quantity = outgoing.amount(row)
-        count = f"{plain(quantity)} {row['quantity'].unit or 'x'}  " if quantity else ""
+        count = f"{plain_decimal(quantity)} {row['quantity'].unit or 'x'}  " if quantity else ""
         yield count + (lines.asked(row) or "; ".join(filter(None, (outgoing.stated(row, name) for name in row))))
 
 

@@ -14,7 +14,8 @@ from agent.service.desk import Desk
 from config.errors import QuoteproofError
 from rules.matching import codes, lines, units
 from rules.matching.outgoing import stated
-from rules.matching.types import Customer, Item, plain
+from rules.matching.types import Customer, Item
+from rules.mentions.numbers import plain_decimal
 from rules.record import Result
 from rules.text import words
 from storage import audit
@@ -82,7 +83,7 @@ def matches(session: Session, desk: Desk, record: Record, result: Result) -> lis
             questions[-1].suggestions = _nearest(names, directory.items_containing(session, codes.fragments(*names)))
         if item and (of_unit or matched.factor not in (None, 1)):
             ours = item.unit or "pieces"
-            factor = None if of_unit or not matched.factor else plain(round(matched.factor, 6))
+            factor = None if of_unit or not matched.factor else plain_decimal(round(matched.factor, 6))
             asked = f"{ours} in one ({units.described(row['quantity'])})"
             answer = Option(factor, f"{factor} {ours}") if factor else None
             questions.append(

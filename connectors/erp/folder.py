@@ -9,7 +9,7 @@ from tempfile import TemporaryFile
 from config.errors import ServiceError
 from connectors.erp.base import Connector, Parcel, Trail
 from connectors.erp.tables import columns, rows, write_csv
-from rules.matching.types import plain
+from rules.mentions.numbers import plain_decimal
 
 
 class Folder(Connector):
@@ -37,7 +37,11 @@ class Folder(Connector):
             for row in table:
                 row["erp_customer"] = order.customer.id if order.customer else ""
             for row, line in zip(table, order.lines, strict=False):
-                row |= {"erp_item": line.item.code, "erp_quantity": plain(line.quantity), "erp_unit": line.item.unit}
+                row |= {
+                    "erp_item": line.item.code,
+                    "erp_quantity": plain_decimal(line.quantity),
+                    "erp_unit": line.item.unit,
+                }
         name = f"{parcel.result.kind}-{parcel.delivery}.csv"
         with self._folder() as folder:
             # An importer that watches the folder never sees half a file.

@@ -9,13 +9,13 @@ from time import time
 from config.settings.erp import ErpSettings
 from connectors.erp.base import Connector, Parcel, Trail
 from connectors.erp.http import Http
-from rules.matching.types import plain
+from rules.mentions.numbers import plain_decimal
 
 
 def _body(parcel: Parcel) -> bytes:
     data = {"id": parcel.record, "key": parcel.key, **parcel.result.model_dump(mode="json")}
     if order := parcel.order:
-        lines = [{"item": i.item.code, "quantity": plain(i.quantity), "unit": i.item.unit} for i in order.lines]
+        lines = [{"item": i.item.code, "quantity": plain_decimal(i.quantity), "unit": i.item.unit} for i in order.lines]
         data["matched"] = {"customer": order.customer and order.customer.id, "lines": lines}
     event = f"{parcel.result.kind}.{'approved' if parcel.approved else 'verified'}"
     return json.dumps({"type": event, "data": data}).encode()

@@ -6,7 +6,8 @@ from decimal import Decimal
 
 from rules.matching import codes, units
 from rules.matching.outgoing import amount, stated
-from rules.matching.types import Item, Line, plain
+from rules.matching.types import Item, Line
+from rules.mentions.numbers import plain_decimal
 from rules.record import Field, Flag
 
 Row = Mapping[str, Field]
@@ -66,12 +67,12 @@ def match(row: Row, index: int, catalogue: Catalogue, ratio: float) -> Matched:
     quantity = by and units.converted(wanted, by, item.unit)
     if not quantity:
         ours = f"{item.unit or 'pieces'}, in which {item.identity} is sold"
-        message = f"{plain(wanted)} ({units.described(row['quantity'])}) does not convert to {ours}."
+        message = f"{plain_decimal(wanted)} ({units.described(row['quantity'])}) does not convert to {ours}."
         return Matched(item, by, flag=flag_on(row, index, "quantity", "unit_mismatch", message))
     matched = Matched(item, by, Line(item=item, quantity=quantity))
     least, most = catalogue.bought.get(item.id, (quantity, quantity))
     if max(quantity / most, least / quantity) >= ratio:
-        usual = plain(least) if least == most else f"{plain(least)} to {plain(most)}"
-        message = f"{plain(quantity)} of {item.identity} is far from this customer's earlier {usual}."
+        usual = plain_decimal(least) if least == most else f"{plain_decimal(least)} to {plain_decimal(most)}"
+        message = f"{plain_decimal(quantity)} of {item.identity} is far from this customer's earlier {usual}."
         matched.flag = flag_on(row, index, "quantity", "unusual_quantity", message)
     return matched

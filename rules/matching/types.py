@@ -54,7 +54,3 @@ class Order(BaseModel):
     lines: list[Line] = []
     rfq_number: str = ""
     notes: list[str] = []
-
-
-def plain(number: Decimal) -> str:
-    return f"{number.normalize():f}"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from config.matching import load_matching
 from config.wordlists import languages
-from rules.matching.types import plain
+from rules.mentions.numbers import plain_decimal
 from rules.record import Field
 from rules.text import words
 
@@ -86,9 +86,9 @@ def converted(amount: Decimal, by: Decimal, sold_in: str) -> Decimal | None:
     """None for a part of something that is sold whole, and for an amount too small to write down."""
     exact, measure = amount * by, _unit(sold_in).measure
     if by == 1 and measure != "count":
-        return Decimal(plain(exact))
+        return Decimal(plain_decimal(exact))
     if measure in _DIVISIBLE:
         rounded, slack = round(exact / _PRECISION) * _PRECISION, exact * _PRECISION
     else:
         rounded, slack = Decimal(round(exact)), Decimal("1e-9")
-    return Decimal(plain(rounded)) if abs(rounded - exact) <= slack else None
+    return Decimal(plain_decimal(rounded)) if abs(rounded - exact) <= slack else None
