@@ -91,11 +91,12 @@ def _changed_values(view: View, result: Result) -> Iterator[Flag]:
 
 def _has_second_arrival(view: View) -> bool:
     """Whether a later date that nothing explains follows the ETA in its sentence."""
-    for eta in view.facts.best("eta")[:1]:
-        later = [token for token in eta.sentence.tokens if token.days and token.start >= eta.span.end]
-        rivals = [token for token in later if day_key(token) != eta.key and not eta.sentence.listed]
-        return any(all(fact.name == "eta" for fact in view.facts.at(token.span)) for token in rivals)
-    return False
+    eta = next(iter(view.facts.best("eta")), None)
+    if eta is None or eta.sentence.listed:
+        return False
+    later = [token for token in eta.sentence.tokens if token.days and token.start >= eta.span.end]
+    rivals = [token for token in later if day_key(token) != eta.key]
+    return any(all(fact.name == "eta" for fact in view.facts.at(token.span)) for token in rivals)
 
 
 def schedule_flags(view: View, result: Result) -> list[Flag]:

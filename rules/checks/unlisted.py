@@ -51,10 +51,11 @@ def _opens_thing(spot: Spot) -> bool:
     """As "and a", ", a" and "and also" do, where no count follows."""
     if "and_one" in spot.token.tags or (spot.before.text == "," and says(spot.token, "indefinite")):
         return True
-    adds = any(hit.end == spot.token.end for hit in tagged(spot.sentence.roles, "add"))
+    if not any(hit.end == spot.token.end for hit in tagged(spot.sentence.roles, "add")):
+        return False
     rest = (token for token in spot.tokens[spot.index + 1 :] if token.clause == spot.token.clause)
     counted = any(token.strength for token in spot.tokens[: spot.index])
-    return adds and counted and not any(token.strength for token in rest)
+    return counted and not any(token.strength for token in rest)
 
 
 def _things_in(items: Items, sentence: Sentence) -> list[list[Token]]:
@@ -62,8 +63,10 @@ def _things_in(items: Items, sentence: Sentence) -> list[list[Token]]:
     if not speaks(sentence, "request", "add"):
         return []
     if any(token.strength and not token.role for token in tokens) or items.at(sentence.span):
+        if not speaks(sentence, "request"):
+            return []
         starts = [index + 1 for index in range(len(tokens)) if _opens_thing(Spot(sentence, index))]
-        return [name_in(sentence, tokens[start:]) for start in starts if speaks(sentence, "request")]
+        return [name_in(sentence, tokens[start:]) for start in starts]
     if not speaks(sentence, "add"):
         return []
     if product := subject_of(sentence).get("product"):

@@ -76,12 +76,6 @@ class Request:
             return author in {party(Address(f"desk@{domain}")) for domain in own}
         return {party(each) for each in self.document.recipients} == {author}
 
-    @cached_property
-    def _counts_things(self) -> bool:
-        """Whether its own words count something, whatever role the scanner gave the number."""
-        counts = [token for sentence, token in self.items.counts if not sentence.zones & _ASIDE]
-        return any(token.strength >= PLACED for token in counts)
-
     @property
     def _in_a_thread(self) -> bool:
         return self.follows == "rfq" or "request" in self.intents.stale
@@ -175,14 +169,16 @@ class Request:
             has_terms = self.view.stated & {"destination", "delivery_date", "incoterm", "respond_by"}
             if all(line.row for line in self.new) or (wants and has_terms):
                 return REQUEST
-        free = [token for sentence, token in self.items.counts if not token.role and not sentence.zones & _ASIDE]
+        counts = [token for sentence, token in self.items.counts if not sentence.zones & _ASIDE]
+        free = [token for token in counts if not token.role]
+        counted = any(token.strength >= PLACED for token in counts)  # Whatever role the scanner gave the number.
         coded = any(is_part_code(token, self.scan.style) for sentence in spoken for token in sentence.tokens)
         answers = self.items.concerns or self._in_a_thread or "interest" in self.intents.stale
         foreign = any(not is_known_language(each.text) for name, each in self.scan.sources.items() if name == "body")
         signs = (
-            self.new or self.items.changes or self._counts_things or any(token.measure for token in free),
+            self.new or self.items.changes or counted or any(token.measure for token in free),
             free and (wants or answers or foreign or coded),
-            answers and any(not sentence.zones & _ASIDE for sentence, _ in self.items.counts),
+            answers and counts,
             wants and (coded or answers or self.intents["interest"]),
         )
         return unsure if any(signs) else None

@@ -24,6 +24,7 @@ _LONGEST_TAIL = 12  # Characters of a token that may lie beyond its code.
 _PAST_REACH = 20  # Characters from "last year's" to the code that it dates.
 _HINT_REACH = 5  # Tokens.
 _SHORTEST_TWIN = 5
+_SHORTEST_PREFIXED = 5  # Characters of a code that starts with its label.
 
 
 @cache
@@ -109,7 +110,7 @@ class _Codes:
             return
         links = {token.text for token in sentence.between(label, index)}
         prefixed = label is not sentence.heading and sentence.holder(label).kind is Kind.CODE  # "RFQ-4471"
-        if prefixed and len(sentence.holder(label).text) < _SHORTEST_TWIN:
+        if prefixed and len(sentence.holder(label).text) < _SHORTEST_PREFIXED:
             return  # PR54 is a model.
         if prefixed:
             index = sentence.index_at(label.start)

@@ -66,7 +66,7 @@ def _joins(token: Token, *, address: bool) -> bool:
     return address and (token.text in (",", "(", ")", ".") or bool(token.tags & {"site", "at"}))
 
 
-def _ends_ships_name(sentence: Sentence, index: int) -> bool:
+def _is_word_of_name(sentence: Sentence, index: int) -> bool:
     """In "NORDIC SWIFT" and "ESTRELLA DEL MAR", a label with no value or a month with no day is part of the name."""
     token, after = sentence.tokens[index], at(sentence.tokens, index + 1)
     if not is_capitalised(sentence, token) or IS_HAN.match(token.text) or token.tags & _NEVER:
@@ -86,7 +86,7 @@ def _continues(sentence: Sentence, index: int, run: list[Token], *, address: boo
         return True
     if run and run[-1].text == "'" and run[-1].end == token.start and token.kind is Kind.WORD:
         return True  # Nuku'alofa
-    if run and not address and _ends_ships_name(sentence, index):
+    if run and not address and _is_word_of_name(sentence, index):
         return True
     if address and _is_address_number(sentence, index, run):
         return True

@@ -17,6 +17,7 @@ _PREPOSITIONS = frozenset({"to", "at", "from", "purpose"})
 _MOVEMENTS = frozenset({"destination", "eta", "etd", "other_date"})
 _REACH = 12  # Tokens from a cue to its preposition.
 _LONGEST_PORT = 3  # Words.
+_LONGEST_JARGON = 3  # Letters.
 _CLOSE = 4  # Tokens.
 _ADJACENT = 3  # Characters.
 
@@ -134,9 +135,10 @@ def _after_cue(sentence: Sentence, cue: Hit, *, shipping: bool) -> Stop | None:
     run = proper_name(sentence, first + 1 if sentence.after(cue).text == "(" else first, address=not shipping)
     if not run or starts_other(sentence, run[0]):
         return None
-    jargon = sentence.written(run[0]).isupper() and sentence.written(sentence.holder(cue)).islower()  # "Shipped LTL"
-    any_noun = (jargon and len(run[0].text) <= _ADJACENT) or (sentence.source.style.capital_nouns and not shipping)
-    return Stop(name, run, HINT if any_noun or IS_HAN.match(run[0].text) else CUE)
+    short = len(run[0].text) <= _LONGEST_JARGON and sentence.written(run[0]).isupper()
+    jargon = short and sentence.written(sentence.holder(cue)).islower()  # "Shipped LTL"
+    any_noun = sentence.source.style.capital_nouns and not shipping
+    return Stop(name, run, HINT if jargon or any_noun or IS_HAN.match(run[0].text) else CUE)
 
 
 def stops(sentence: Sentence, *, shipping: bool) -> Iterator[Stop]:

@@ -113,8 +113,9 @@ class Items:
 
     def _read_invoice(self, rows: list[Line], facts: Facts) -> list[Line]:
         found = rows or [line for sentence in self.scan.current if (line := billed_line(sentence))]
-        for line in [] if rows else found:
-            if any(fact.name in _OF_THE_INVOICE for span in line.values.values() for fact in facts.at(span)):
+        for line in found:
+            stated = (fact.name for span in line.values.values() for fact in facts.at(span))
+            if not line.row and any(name in _OF_THE_INVOICE for name in stated):
                 line.doubts.append(UNCLEAR)
         self.lines = [line for line in found if not line.role and self._is_current(line.region)]
         return found

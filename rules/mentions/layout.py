@@ -125,7 +125,7 @@ def _ends_sentence(source: Source, start: int, end: int, stop: re.Match[str]) ->
         tags = source.style.terms.tags(word)
         unit = source.text[stop.start() - 2 : stop.start()].rstrip()[-1:].isdigit() and means_any(tags, "bulk")
         initial = len(word) == 1 and not word.isdigit() and not unit
-        month = following.isdigit() and meaning(source.style.terms.tags(word), "months")
+        month = following.isdigit() and meaning(tags, "months")
         if initial or month or word in forms("abbreviation"):
             return False
     return not _follows_day(source, start, stop)

@@ -47,11 +47,8 @@ def name_after(sentence: Sentence, count: Token, stop: int) -> list[Token]:
     spot = Spot.of(sentence, count)
     following = sentence.tokens[spot.index + 1 : stop]
     name = [] if _moves_on(spot) else name_in(sentence, following)
-    if (
-        (count.measure != "pack" and not (count.unit == "set" and says(spot.after, "made_of")))
-        or count.pack_size
-        or IS_HAN.search(sentence.written(count))
-    ):
+    packed = count.measure == "pack" or (count.unit == "set" and says(spot.after, "made_of"))
+    if not packed or count.pack_size or IS_HAN.search(sentence.written(count)):
         return name
     if not name and "purpose" in spot.after.tags and is_content(spot.near(2)):
         name = name_in(sentence, following[1:])

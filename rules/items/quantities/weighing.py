@@ -37,7 +37,7 @@ def _labels(sentence: Sentence) -> dict[int, frozenset[str]]:
 
 def _give_pack_size(size: Spot) -> None:
     near = (size.near(-back) for back in range(1, _PACK_REACH + 1))
-    if outer := next((each for each in near if each.kind is Kind.NUMBER), pack_count_before(size)):
+    if outer := next((each for each in near if each.kind is Kind.NUMBER), None) or pack_count_before(size):
         outer.pack_size = size.token.value
 
 
