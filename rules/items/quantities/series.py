@@ -6,7 +6,7 @@ from rules.items.quantities.placing import opens_item
 from rules.items.quantities.strength import PLACED, SURE
 from rules.items.spot import Spot, says, speaks
 from rules.mentions.sentences import Sentence
-from rules.mentions.tokens import Kind, Token, at, is_content
+from rules.mentions.tokens import Kind, Token, is_content
 
 _WIDEST_RANGE = 5  # The high end, as a multiple of the low end.
 _MOST_LINKS = 3
@@ -14,9 +14,11 @@ _MOST_LINKS = 3
 
 def _starts_range(spot: Spot) -> bool:
     low, link, high = spot.token, spot.after, spot.near(2)
-    if not (low.kind is high.kind is Kind.NUMBER and low.value and high.value) or low.measure:
+    if not (low.kind is high.kind is Kind.NUMBER and low.value and high.value):
         return False
-    if spot.before.kind is Kind.NUMBER or spot.word_before.tags & {"position", "spec_label", "times"}:
+    if "range" not in link.tags:
+        return says(spot.before, "between")  # The word itself makes it a range, however wide.
+    if low.measure or spot.before.kind is Kind.NUMBER or spot.word_before.tags & {"position", "spec_label", "times"}:
         return False
     if not low.value < high.value <= low.value * _WIDEST_RANGE or speaks(spot.sentence, "change"):
         return False
@@ -26,8 +28,7 @@ def _starts_range(spot: Spot) -> bool:
 def join_ranges(sentence: Sentence) -> None:
     tokens = sentence.tokens
     for index in range(len(tokens) - 3, -1, -1):
-        between = "and" in tokens[index + 1].tags and says(at(tokens, index - 1), "between")
-        if (between or "range" in tokens[index + 1].tags) and _starts_range(Spot(sentence, index)):
+        if tokens[index + 1].tags & {"range", "and"} and _starts_range(Spot(sentence, index)):
             low, high = tokens[index], tokens[index + 2]
             low.values, low.end, low.form = low.values + high.values, high.end, "range"
             low.unit, low.measure, low.unit_start = high.unit, high.measure, high.unit_start
