@@ -18,6 +18,7 @@ from connectors.mail.kinds import Kind
 from connectors.mail.message import Body, File, Mail, Refused, decode_text
 from connectors.mail.sandbox import Sandbox, cause
 from rules.document import Address, Attachment, Document, Mark, Part, Zone
+from rules.thread import party
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
@@ -141,7 +142,8 @@ class Assembly:
         if author.domain in ours and document.sender.domain not in ours:
             return
         # A buyer who passes on a colleague's list is also the one who asks.
-        if author.domain == document.sender.domain and (document.forwarded_from or author.domain not in ours):
+        colleague = party(author) == party(document.sender) and author.domain not in ours
+        if colleague or (document.forwarded_from and author.domain == document.sender.domain):
             return
         document.forwarded_from, document.forwarded_date = author, date
 

@@ -23,6 +23,8 @@ from tests.support.reading import check, extract, lines, verdict
         "Please quote 70 lanyards LY-200. While you are at it I fancy six badge printers.",
         "Looking for a price on labels. Can you quote for 2,000 and for 5,000 so I can see the difference?",
         "Please quote between 20 and 35 pumps BX-200.",
+        "Please quote between 20 and 500 pumps BX-200.",
+        "Please quote between 20 pcs and 35 pcs of pump BX-200.",
         "Brauche Preise für eine Terrasse, 85 qm:\n40 Pakete Dielen\n12 Kartons Schrauben",
         "你好，车间新装了3台空压机，想补些配件。\n油滤要20个。",
     ],
@@ -114,6 +116,14 @@ def test_a_buyer_who_forwards_a_colleague_is_the_contact():
     )
     result = extract(body, "Fwd: parts", From="Ana Lind <ana@buyer.example>")
     assert (result.fields["contact_name"].value, lines(result)) == ("Ana Lind", [("brackets", "200")])
+
+
+def test_a_shared_free_mail_service_makes_no_colleague():
+    body = (
+        "One for you.\n\nRegards\nAna Lind\n\n---------- Forwarded message ---------\nFrom: Bo Ek <bo@gmail.com>\n"
+        "Date: Mon, 1 Mar 2027 at 09:00\nSubject: parts\n\nPlease quote 200 brackets.\n\nRegards\nBo Ek"
+    )
+    assert extract(body, "Fwd: parts", From="Ana Lind <ana@gmail.com>").fields["contact_name"].value == "Bo Ek"
 
 
 def test_a_terse_notice_keeps_its_number_and_the_whole_name_of_its_ship():
