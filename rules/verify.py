@@ -5,7 +5,7 @@ from itertools import combinations
 
 from config.schema import FieldSpec, Schema
 from rules.analysis import Analysis, View
-from rules.checks import accounting, changes, consistency, roles
+from rules.checks import accounting, changes, consistency, roles, typos
 from rules.checks.finding import Finding
 from rules.checks.item import ItemChecker
 from rules.checks.locating import Locator
@@ -116,4 +116,5 @@ def verify(analysis: Analysis, schema: Schema, proposal: Proposal) -> Result:
     if "total" in schema.fields and "amount" in schema.items:
         consistency.check_sums(view, result)
     consistency.check_dates(result)
+    result.flags += typos.flags(view)
     return result

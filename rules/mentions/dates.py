@@ -9,6 +9,7 @@ from rules.mentions.lexicon import any_form, forms, meaning, means_any
 from rules.mentions.style import Style
 from rules.mentions.tokens import Kind, Token, at, final
 
+NO_SUCH_DAY = "no_such_day"  # The tag of 30 February.
 _IN_DIGITS = r"""
     (?:19|20)\d\d[-/.]\d{1,2}[-/.]\d{1,2}(?:t\d\d:\d\d(?::\d\d)?z?)?
     |\d{1,2}[-/.]\d{1,2}[-/.](?:19|20)?\d\d
@@ -23,6 +24,7 @@ _HAN_DIGITS = "一二三四五六七八九"
 _SHORT = re.compile(r"(\d{1,2})([/.])(\d{1,2})")
 _MOST_LINKS = 3  # Words and marks between the parts of a date.
 _LIKELY_YEARS = range(2006, 2040)
+_LEAP_YEAR = 2000
 _FURTHEST = 1000  # Days.
 _SHORT_WEEKDAY = 4  # Letters. "Wed" and "mar" are also other words.
 
@@ -39,6 +41,13 @@ def _become(token: Token, days: list[date], end: int | None = None, form: str = 
     return token
 
 
+def _mark_impossible(token: Token, year: int | None, month: int, day: int) -> Token:
+    """With no year, 29 February is given the benefit of the doubt."""
+    if 1 <= month <= 12 and day <= 31 and not days_of(year or _LEAP_YEAR, month, day, None):
+        token.tags |= {NO_SUCH_DAY}
+    return token
+
+
 def _han_digit(text: str) -> int:
     return _HAN_DIGITS.find(text) + 1 if text else 0
 
@@ -50,32 +59,40 @@ def _han_number(text: str) -> int:
     return _han_digit(tens or "一") * 10 + _han_digit(ones) if ten else _han_digit(ones)
 
 
-def _han_days(text: str, today: date | None) -> list[date]:
-    head, _, tail = text.replace(" ", "").partition("月")
+def _on_day(token: Token, year: int | None, month: int, day: int, today: date | None, end: int | None = None) -> Token:
+    return _mark_impossible(_become(token, days_of(year, month, day, today), end), year, month, day)
+
+
+def _in_han(token: Token, today: date | None) -> Token:
+    head, _, tail = token.text.replace(" ", "").partition("月")
     year, _, month = head.rpartition("年")
     if tail[-1] not in "日号底末":
-        return []
+        return _become(token, [])
     day = _han_number(tail[:-1]) if tail[-1] in "日号" else 0
-    return days_of(int(year) if year else None, _han_number(month), day, today)
+    return _on_day(token, int(year) if year else None, _han_number(month), day, today)
 
 
 def written(token: Token, style: Style) -> Token:
     """Makes a date of a token that matched `written_pattern`, unless there is no such day."""
     text = token.text
     if "月" in text:
-        return _become(token, _han_days(text, style.today))
+        return _in_han(token, style.today)
     first, *rest = map(int, re.findall(r"\d+", text))
     if first >= EARLIEST_YEAR:
         days = days_of(first, rest[0], rest[1], None) if rest[1] else []
+        if first in _LIKELY_YEARS:
+            _mark_impossible(token, first, *rest[:2])
     elif name := re.search("[a-z]{3}", text):
         month = int(meaning(style.terms.tags(name[0]), "months") or 0)
-        return _become(token, days_of(rest[0] if rest else None, month, first, style.today))
+        return _on_day(token, rest[0] if rest else None, month, first, style.today)
     else:
         year = rest[1] if len(rest) > 1 else None
         # 10-20-30 and 1.2.10 are more often codes than dates in some far year.
         if year is not None and year < 100 and style.today and not is_near(year, style.today):
             return token
         days = either_order(first, rest[0], year, style, dotted="." in text)
+        if year in _LIKELY_YEARS:
+            _mark_impossible(token, year, *sorted((first, rest[0])))
     return _become(token, days) if days else token
 
 
@@ -124,8 +141,8 @@ def _year(tokens: list[Token], index: int, today: date | None) -> tuple[int | No
     return None, index
 
 
-def _with_month(tokens: list[Token], index: int, today: date | None) -> tuple[list[date], int] | None:
-    """The days of a date with a month's name that starts here, and the index of its last token."""
+def _with_month(tokens: list[Token], index: int, today: date | None) -> int | None:
+    """Makes a date of one with a month's name that starts here, and gives the index of its last token."""
     token = tokens[index]
     if day := _small(token, 31):
         last = _next_part(tokens, index, "before_month", ".", "-")
@@ -135,7 +152,9 @@ def _with_month(tokens: list[Token], index: int, today: date | None) -> tuple[li
         day = _small(at(tokens, last), 31)
         if not day:
             year, last = _year(tokens, index, today)
-            return ([], last) if year else None
+            if year:
+                _become(token, [], tokens[last].end)
+            return last if year else None
         if "ordinal" in at(tokens, last + 1).tags:
             last += 1
     elif "month_end" in token.tags or "month_part" in token.tags:
@@ -144,7 +163,11 @@ def _with_month(tokens: list[Token], index: int, today: date | None) -> tuple[li
     if not month:
         return None
     year, last = _year(tokens, last, today)
-    return ([] if "month_part" in token.tags else days_of(year, int(month), day, today)), last
+    if "month_part" in token.tags:
+        _become(token, [], tokens[last].end)
+    else:
+        _on_day(token, year, int(month), day, today, tokens[last].end)
+    return last
 
 
 def _weekdays(weekday: int, before: Token, after: Token, today: date) -> list[date]:
@@ -184,9 +207,8 @@ def _is_week_number(tokens: list[Token], index: int, before: Token) -> bool:
 def _join_date(tokens: list[Token], index: int, joined: list[Token], today: date | None) -> int:
     """Makes a date of the token if one starts there, and gives the index of the last token used."""
     token = tokens[index]
-    if found := _with_month(tokens, index, today):
-        days, index = found
-        _become(token, days, tokens[index].end)
+    if last := _with_month(tokens, index, today):
+        index = last
     elif _is_weekday(token, final(joined)):
         index = _join_weekday(tokens, index, joined, today)
     elif ahead := token.means("days_ahead"):

@@ -59,6 +59,7 @@ _REASONS = {
     "unaccounted": "Left unread",
     "ocr": "Read from a picture",
     "other_role": "Means something else",
+    "typo": "Probably mistyped",
     "check_digit": "Wrong check digit",
     "sum_mismatch": "Amounts do not add up",
     "date_order": "Dates out of order",
