@@ -142,7 +142,9 @@ class Assembly:
         if author.domain in ours and document.sender.domain not in ours:
             return
         # A buyer who passes on a colleague's list is also the one who asks.
-        colleague = party(author) == party(document.sender) and author.domain not in ours
+        # Outlook gives a colleague's name with no address.
+        same_firm = party(author) == party(document.sender) or not author.email
+        colleague = same_firm and bool(document.sender.email) and document.sender.domain not in ours
         if colleague or (document.forwarded_from and author.domain == document.sender.domain):
             return
         document.forwarded_from, document.forwarded_date = author, date

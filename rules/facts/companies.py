@@ -34,7 +34,9 @@ def _runs(sentence: Sentence, segment: list[Token]) -> Iterator[list[Token]]:
     for token in segment:
         legal, capitalised = "legal_form" in token.tags, is_capitalised(sentence, token)
         if closed:
-            continues = legal or token.text in (".", ",", "&")
+            continues = legal or token.text in (".", ",", "&", "(", ")")  # "Acme (Pty) Ltd"
+        elif run and run[-1].text == "'" and run[-1].end == token.start:
+            continues = True  # "St Mary's School"
         else:
             continues = legal or capitalised or token.text in _JOINERS or "name_link" in token.tags
         if run and continues:
@@ -43,7 +45,8 @@ def _runs(sentence: Sentence, segment: list[Token]) -> Iterator[list[Token]]:
             continue
         if run:
             yield _tidy(sentence, run)
-        run, closed = [token] if capitalised else [], False
+        opens = capitalised or (token.form == "spelled" and sentence.listed and sentence.written(token).istitle())
+        run, closed = [token] if opens else [], False  # A line may open with "Four Seasons Catering".
     if run:
         yield _tidy(sentence, run)
 

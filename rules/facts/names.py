@@ -58,6 +58,17 @@ def _is_address_number(sentence: Sentence, index: int, run: list[Token]) -> bool
     return bool(run) and not (run[-1].text == "," and after.kind is Kind.WORD)
 
 
+def _is_ship_number(sentence: Sentence, index: int, run: list[Token]) -> bool:
+    """The 18 of "HAI XING 18 / 2703S". With no voyage after it, it may be the voyage."""
+    token, link, voyage = (at(sentence.tokens, index + step) for step in range(3))
+    numbered = bool(run) and token.kind is Kind.NUMBER and token.text.isdecimal() and not token.measure
+    if not numbered or run[-1].kind is not Kind.WORD:
+        return False
+    if link.text in forms("voyage_prefix") or link.text == "/":
+        link = at(sentence.tokens, index + 3) if voyage.text == "." else voyage
+    return HEADED_VOYAGE.fullmatch(sentence.source.text, max(link.start, 0), max(link.end, 0)) is not None
+
+
 def _joins(token: Token, *, address: bool) -> bool:
     if address and "and" in token.tags:
         return False
@@ -88,7 +99,7 @@ def _continues(sentence: Sentence, index: int, run: list[Token], *, address: boo
         return True  # Nuku'alofa
     if run and not address and _is_word_of_name(sentence, index):
         return True
-    if address and _is_address_number(sentence, index, run):
+    if _is_address_number(sentence, index, run) if address else _is_ship_number(sentence, index, run):
         return True
     paired = is_name(sentence, at(sentence.tokens, index + 1)) and at(sentence.tokens, index + 2).text == ","
     return bool(run) and (_joins(token, address=address) or ("and" in token.tags and paired and len(run) == 1))

@@ -114,6 +114,8 @@ def _after_preposition(sentence: Sentence, index: int, used: set[Hit], *, shippi
     run = proper_name(sentence, index + 1, address=not shipping)
     if not run or (sentence.source.part.format == "subject" and "filler" in run[0].tags):
         return None
+    if len(run) == 1 and any(hit.start == run[0].start and "container_no" in hit.tags for hit in sentence.labels):
+        return None  # "Im Container verladen"
     phrase = _Phrase(sentence, index, run)
     return phrase.port() if shipping else phrase.destination(used)
 

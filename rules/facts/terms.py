@@ -92,6 +92,8 @@ def _cued_payment(sentence: Sentence, name: str) -> Fact | None:
     first, last = min(stating), max(stating)
     if any("payment_terms" in hit.tags and clause == last + 1 for hit, clause in cues.items()):
         last += 1
+    while any(token.unit == "%" or token.text == "%" for token in clauses.get(last + 1, [])[:3]):
+        last += 1  # The other instalments of "30% deposit, 70% on delivery".
     starts = {hit.start for hit in cues}
     tokens = [token for token in sentence.tokens if first <= token.clause <= last]
     value = trim(list(dropwhile(lambda token: token.kind is Kind.WORD and token.start not in starts, tokens)))

@@ -10,6 +10,11 @@ from rules.record import Proposal, Proposed
 __all__ = ["read"]
 
 
+def _holds(name: str, shorter: str) -> bool:
+    """Whether a name has all the words of another, which may give initials."""
+    return set(shorter.split()) <= {each for word in name.split() for each in (word, word[0])}
+
+
 def _field(view: View, name: str) -> Proposed | None:
     facts = [fact for fact in view.facts.best(name) if fact.strength > HINT]
     if not facts:
@@ -23,8 +28,8 @@ def _field(view: View, name: str) -> Proposed | None:
         return whole
     if kind in ("place", "company", "person"):
         # Of several wordings of one name, the fullest.
-        first = set(facts[0].key.split())
-        facts = sorted(facts, key=lambda fact: -len(fact.key) if first <= set(fact.key.split()) else 0)
+        first = facts[0].key
+        facts = sorted(facts, key=lambda fact: -len(fact.key) if _holds(fact.key, first) else 0)
     in_text = [fact for fact in facts if fact.span.part != "subject" and fact.key == facts[0].key]
     return proposed(view.scan, (in_text or facts)[0].span)
 

@@ -1,0 +1,46 @@
+"""A name that is cut short is a wrong value."""
+
+import pytest
+
+from tests.support.reading import extract
+
+ASKING = "Please quote 200 brackets AB-100."
+
+
+@pytest.mark.parametrize(
+    "company", ["Karoo Pumps (Pty) Ltd", "St Mary's School Ltd", "Four Seasons Catering Ltd", "Jadra Okovi d.o.o."]
+)
+def test_a_company_is_read_whole(company):
+    assert extract(f"{ASKING}\n\nRegards\nAnn Lee\n{company}").fields["buyer_company"].value == company
+
+
+@pytest.mark.parametrize(
+    ("line", "name", "value"),
+    [
+        ("Vessel: HAI XING 18 / 2703S", "vessel", "HAI XING 18"),
+        ("Vessel: HAI XING 18 V.2703S", "voyage", "2703S"),
+        ("Vessel: HAI XING 118", "vessel", "HAI XING"),
+        ("Carrier: Opal Shipping", "carrier", "Opal Shipping"),
+    ],
+)
+def test_a_ship_or_carrier_is_read_whole(line, name, value):
+    assert extract(f"B/L no: BSF2701884\n{line}\nETA: 2027-03-04", "Shipping advice").fields[name].value == value
+
+
+def test_payment_terms_keep_every_instalment():
+    result = extract(f"{ASKING} We would pay 20% deposit, 50% on loading, 30% on arrival.")
+    assert result.fields["payment_terms"].value.endswith("20% deposit, 50% on loading, 30% on arrival")
+
+
+def test_a_full_name_wins_over_its_initials():
+    body = f"{ASKING}\n\nRegards\nJ. Holler\n\nJens Holler\nPurchasing"
+    assert extract(body, From="Jens Holler <jh@buyer.example>").fields["contact_name"].value == "Jens Holler"
+
+
+def test_a_buyer_who_forwards_a_colleague_known_only_by_name_is_the_contact():
+    note = "Please quote for the list below.\n\nRegards\nNaomi Osei\n\n"
+    inner = (
+        f"-----Original Message-----\nFrom: Colin Marsh\nSent: 8 March 2027\nTo: Naomi\n\n{ASKING}\n\nRegards\nColin"
+    )
+    result = extract(note + inner, "FW: brackets", From="Naomi Osei <naomi@buyer.example>")
+    assert result.fields["contact_name"].value == "Naomi Osei"
