@@ -48,6 +48,7 @@ _SENTENCES = {
     "code_left_out": "The mail gives a part number that was left out.",
     "too_long": "The mail is too long to compare all of its lines.",
     "sum_mismatch": "The amounts do not add up.",
+    "date_passed": "This date had passed when the mail was sent.",
     "date_order": "The dates are in an impossible order.",
     "required": "This value is required.",
     "low_confidence": "The model was unsure of this value.",

@@ -116,5 +116,6 @@ def verify(analysis: Analysis, schema: Schema, proposal: Proposal) -> Result:
     if "total" in schema.fields and "amount" in schema.items:
         consistency.check_sums(view, result)
     consistency.check_dates(result)
+    consistency.check_deadlines(view, result)
     result.flags += typos.flags(view)
     return result

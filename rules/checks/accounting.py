@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from rules.analysis import View
-from rules.checks.unlisted import explained_away, stray_codes, uncounted
+from rules.checks.unlisted import explained_away, skipped_entries, stray_codes, uncounted
 from rules.document import Span, Zone
 from rules.items import Items, Line
 from rules.items.quantities import PERHAPS, PLACED, SURE
@@ -108,6 +108,8 @@ class _Number:
             return token.strength == PLACED and not token.measure
         if self._sets_the_scene():
             return False
+        if "asking" in tags and "of" in at(self.following, 0).tags and any(map(is_content, self.following[1:2])):
+            return True  # "Quote for 3,400 metres of tape"
         return not token.measure or token.strength == PLACED or token.unit == "t" or bool(tags & {"add", "change"})
 
     def _sets_the_scene(self) -> bool:
@@ -170,3 +172,4 @@ def unused_words(view: View, items: Items, counted: list[Token], named: list[Spa
     yield from stray_codes(view, items, named)
     yield from uncounted(view, items, named)
     yield from explained_away(view, items)
+    yield from skipped_entries(view, items)

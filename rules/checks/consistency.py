@@ -4,6 +4,7 @@ from decimal import Decimal
 from itertools import combinations
 
 from rules.analysis import View
+from rules.facts.dated import AHEAD
 from rules.items.prices import multiplies
 from rules.mentions.tokens import Kind
 from rules.record import Field, Flag, Result
@@ -14,6 +15,14 @@ _CENT = Decimal("0.03")  # What rounding each line and the tax can add up to.
 
 def _number(field: Field | None) -> Decimal | None:
     return Decimal(field.normalized) if field and field.answered and isinstance(field.normalized, str) else None
+
+
+def check_deadlines(view: View, result: Result) -> None:
+    today = view.scan.style.today
+    for name in AHEAD:
+        field = result.fields.get(name)
+        if today and field and field.answered and field.normalized and str(field.normalized) < today.isoformat():
+            field.hold("date_passed")
 
 
 def check_dates(result: Result) -> None:

@@ -1,9 +1,11 @@
 """Lines that counting the numbers would miss: those with no number, and those whose number has a doubtful role."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from rules.analysis import View
 from rules.document import Span, Zone
+from rules.facts import OTHER
 from rules.items import Items
 from rules.items.describe import code_in, name_in
 from rules.items.prose import subject_of
@@ -11,10 +13,11 @@ from rules.items.quantities import PLACED
 from rules.items.spot import Spot, says, speaks, tagged
 from rules.mentions.identifiers import bare, is_part_code
 from rules.mentions.sentences import Sentence
-from rules.mentions.tokens import Token, any_tagged, at, is_content, spanning
+from rules.mentions.tokens import Kind, Token, any_tagged, at, final, is_content, spanning
 
 _ASIDES = frozenset({"past", "rival", "cancelled", "stock", "sample"})
 _EXPLAINED = ("old", "past", "forecast", "minimum", "stock", "sample", "rival")
+_MISTAKEN = ("dimension", "pack", "reference", "background", "year")  # Roles that one nearby word gives.
 _MOST_NAMES = 400  # Beyond this many, a code that repeats one of them is held needlessly, never passed wrongly.
 
 
@@ -115,3 +118,39 @@ def explained_away(view: View, items: Items) -> Iterator[Span]:
         explained = line.quantity and line.quantity.role in _EXPLAINED and line.quantity not in replaced
         if explained and line.row and Zone.QUOTED not in view.scan.zones(line.region):
             yield line.region
+
+
+def _place_in_line(sentence: Sentence, number: Token) -> str:
+    """Whether a number opens its line or closes it."""
+    figures = [token for token in sentence.tokens if token.kind is not Kind.MARK and token.role != "position"]
+    return "first" if number is at(figures, 0) else "last" if number is final(figures) else ""
+
+
+def _gaps(sentence: Sentence) -> int:
+    return sum(token.kind is Kind.GAP for token in sentence.tokens)
+
+
+def _is_like_its_neighbour(items: Items, sentence: Sentence, neighbour: Sentence) -> bool:
+    if neighbour.block != sentence.block or not neighbour.listed or neighbour.bullet != sentence.bullet:
+        return False
+    counts = (token for token in neighbour.tokens if any(map(items.is_wanted, items.counted_by(token))))
+    places = {_place_in_line(neighbour, count) for count in counts} - {""}
+    if places and 1 < _gaps(sentence) == _gaps(neighbour) and any(each.kind is Kind.CODE for each in sentence.tokens):
+        return True  # A row of a pasted table, with "#REF!" for its count.
+    numbers = (token for token in sentence.tokens if token.kind is Kind.NUMBER and token.role in _MISTAKEN)
+    return bool(places) and any(_place_in_line(sentence, number) in places for number in numbers)
+
+
+def skipped_entries(view: View, items: Items) -> Iterator[Span]:
+    """A list entry with a number where the entry beside it has its count, whatever the number was taken for."""
+    sentences = view.scan.current
+    for pair in pairwise(sentences):
+        for sentence, neighbour in (pair, pair[::-1]):
+            if not sentence.listed or sentence.source is not neighbour.source or Zone.SIGNATURE in sentence.zones:
+                continue
+            if ":" in sentence.text and not sentence.bullet:
+                continue  # "Capacity: 24 kW" describes the item above.
+            read = any(map(items.counted_by, sentence.tokens)) or any(line.row for line in items.at(sentence.span))
+            stated = any(fact.name != OTHER for fact in view.facts.at(sentence.span))
+            if not (read or stated) and _is_like_its_neighbour(items, sentence, neighbour):
+                yield sentence.span

@@ -45,7 +45,7 @@ def _without_asides(lines: list[Line], changes: list[Change]) -> list[Line]:
     for line in lines:
         count, sentence = line.quantity, line.sentence
         if count and line.in_prose and not (line.shared or line.coded or count in changed):
-            if listed and count.value == listed:
+            if listed and count.value == listed and not speaks(sentence, "add"):
                 count.role = "total"  # "Please quote these three parts:"
                 continue
             if (listed or sentence is not first) and not line.doubts and not speaks(sentence, "add"):

@@ -1,7 +1,7 @@
 """The roles that the words right next to a number give it."""
 
 from rules.items.quantities.placing import COUNTED, EDGES, opens_item
-from rules.items.spot import Spot, says, speaks
+from rules.items.spot import Spot, says, speaks, tagged
 from rules.mentions.identifiers import is_part_code
 from rules.mentions.lexicon import forms
 from rules.mentions.tokens import Kind, Token, is_content
@@ -222,7 +222,9 @@ def _is_background(spot: Spot) -> bool:
     """As in "40 staff", "our 12 vans" and "40 new staff"."""
     sentence, after = spot.sentence, spot.after
     if "background" in after.tags:
-        return True
+        # "We have 48 beds", but not "Please quote 48 beds".
+        asked = any(hit.end == spot.before.end for hit in tagged(sentence.roles, "asking"))
+        return not asked or "purpose" in spot.before.tags
     if "possessive" in spot.word_before.tags and is_content(after) and not speaks(sentence, "change"):
         return True
     described = after.kind is Kind.WORD and "background" in spot.near(2).tags and not sentence.listed

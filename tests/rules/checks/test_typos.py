@@ -29,3 +29,16 @@ def test_a_real_day_or_a_code_is_no_typo(day):
 )
 def test_a_container_number_of_the_wrong_length_holds_the_mail(line, mistyped):
     assert ("typo" in holding(extract(NOTICE + line, "Shipping advice"))) is mistyped
+
+
+@pytest.mark.parametrize(
+    ("words", "passes"),
+    [
+        ("Quote by: 15 January 2027", False),
+        ("We must have them in Leeds by 15 January 2027.", False),
+        ("We must have them in Leeds by 15 April 2027.", True),
+        ("We met at the fair on 15 January 2027.", True),
+    ],
+)
+def test_a_deadline_that_had_passed_when_the_mail_was_sent_holds_it(words, passes):
+    assert (extract(f"Please quote 200 brackets AB-100.\n{words}").route == "verified") is passes

@@ -1,0 +1,36 @@
+"""A line must not vanish because its count was taken for something else."""
+
+import pytest
+
+from tests.support.reading import extract, lines
+
+
+@pytest.mark.parametrize(
+    ("body", "skipped"),
+    [
+        ("Please quote:\n600 pairs grip socks\n250 mesh bibs", "250 mesh bibs"),
+        ("Please quote:\n* Trolley ...... 3\n* Bain-marie mobile ...... 4\n* Tray ...... 600", "Bain-marie"),
+        ("请报价\n洗车液 20L装 60桶\n高压水枪 18把\n轮毂刷 45个", "洗车液"),
+        ("Please quote:\nValve\tVM-12W\t6\nSight glass\tMB-200\t#REF!\nSteam trap\tTV-2F\t15", "Sight glass"),
+        ("We invite your quotation, ref Q-1, for 3,400 metres of tape and 170 kits of flux.", "3,400"),
+    ],
+)
+def test_a_line_is_read_or_shown_as_left_over(body, skipped):
+    result = extract(body)
+    shown = [flag.quote for flag in result.flags if flag.code == "unaccounted"]
+    read = [field.quote for item in result.items for field in item.values() if field.quote]
+    assert any(skipped in words for words in shown or read)
+
+
+def test_a_size_under_an_item_is_no_line():
+    assert extract("Please quote:\nProduct: boiler\nQuantity: 4\nCapacity: 24 kW").route == "verified"
+
+
+def test_an_added_count_that_equals_the_number_of_lines_is_a_line():
+    body = "Please quote:\n- 80 gloves\n- 144 tapes\n- 20 sleeves\n\nP.S. Please also quote 3 armrests."
+    assert lines(extract(body))[-1] == ("armrests", "3")
+
+
+def test_a_thing_that_usually_sets_the_scene_can_be_asked_for():
+    result = extract("Please quote 48 beds and 30 lanterns.")
+    assert [count for _, count in lines(result)] == ["48", "30"]
