@@ -64,9 +64,11 @@ class Request:
     @cached_property
     def bulk(self) -> bool:
         """Sent to a list of subscribers. A group alias, which takes posts, is no such list."""
+        return bool(self._is_sent_to_a_list() or self.intents["bulk"]) and not self.document.header("list-post")
+
+    def _is_sent_to_a_list(self) -> bool:
         header = self.document.header
-        listed = header("list-unsubscribe") or self.intents["bulk"] or header("precedence").lower() in ("bulk", "junk")
-        return bool(listed) and not header("list-post")
+        return bool(header("list-unsubscribe")) or header("precedence").lower() in ("bulk", "junk")
 
     @cached_property
     def inside(self) -> bool:
@@ -113,6 +115,8 @@ class Request:
         formal = self.intents["portal"] or facts.best("rfq_number") or facts.best("respond_by")
         if "request" in self.intents.titled and (formal or self.document.attachments):
             return False
+        if self.asked and self.new and not self._is_sent_to_a_list():
+            return False  # Some firms put a word on unsubscribing under every mail.
         asked_for = [
             line for line in self.new if line.row or line.sentence.listed or "asking" in line.sentence.role_tags
         ]

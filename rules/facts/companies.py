@@ -3,18 +3,20 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from rules.document import Zone
 from rules.facts.fact import CUE, HINT, LABEL, LOOSE_LABEL, OTHER, Fact, trim
 from rules.facts.parties import NOT_A_NAME, Author, is_capitalised, segments, share_of
 from rules.mentions.scan import Scan
 from rules.mentions.sentences import Sentence
-from rules.mentions.tokens import Token, any_tagged, at, spanning
+from rules.mentions.tokens import EDGE, Token, any_tagged, at, spanning
 from rules.text import IS_HAN, words
 
 _SURE = LABEL + 1  # A portal's mail comes from its own domain and names the buyer, so a label outranks the domain.
 _LETTERHEAD = 12  # Sentences at the top of a file.
 _LONG_LABEL = 6  # Characters. A shorter label counts only with a colon.
+_LONG_FORM = 7  # Letters of a legal form that is also a common noun.
 _TELLING_SHARE = 6  # Letters of a domain.
 _JOINERS = frozenset({*"&-.'+(),", "' s"})
 _LOOSE = frozenset({"prose", "greeting", "sign_off", "and", "of", "purpose"})
@@ -31,7 +33,7 @@ def _runs(sentence: Sentence, segment: list[Token]) -> Iterator[list[Token]]:
     """Runs of capitalised words, each cut after its legal form."""
     run: list[Token] = []
     closed = False
-    for token in segment:
+    for token, following in pairwise([*segment, EDGE]):
         legal, capitalised = "legal_form" in token.tags, is_capitalised(sentence, token)
         if closed:
             continues = legal or token.text in (".", ",", "&", "(", ")")  # "Acme (Pty) Ltd"
@@ -41,7 +43,8 @@ def _runs(sentence: Sentence, segment: list[Token]) -> Iterator[list[Token]]:
             continues = legal or capitalised or token.text in _JOINERS or "name_link" in token.tags
         if run and continues:
             run.append(token)
-            closed = closed or legal
+            # "Acme Ltd" ends there, but "Cooperative of the North" goes on.
+            closed = closed or (legal and not (len(token.text) > _LONG_FORM and "name_link" in following.tags))
             continue
         if run:
             yield _tidy(sentence, run)

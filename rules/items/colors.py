@@ -52,6 +52,9 @@ def colors_in(sentence: Sentence, tokens: list[Token]) -> list[Token]:
         goes_on = "and" in at(whole, last + 1).tags and is_content(at(whole, last + 2))
         if first in labelled and goes_on:
             return [token for token in whole[first:] if token.clause == whole[first].clause]
+        qualified = at(whole, last + 1).kind is Kind.WORD and not at(whole, last + 1).tags
+        if first in labelled and qualified and not is_content(at(whole, last + 2)):
+            return whole[first : last + 2]  # "Coloris vert sauge"
         if first in labelled or (not goes_on and _stands_alone(at(whole, first - 1), at(whole, last + 1))):
             return whole[first : last + 1]
     return []

@@ -67,3 +67,8 @@ def test_a_buyer_is_not_taken_for_a_colleague(headers):
 
 def test_an_office_word_does_not_hide_a_list_of_goods():
     assert extract("For the Christmas party:\n- 200 mugs MG-110\n- 50 trays TR-220", "Party").route == "review"
+
+
+def test_a_footer_on_unsubscribing_does_not_make_a_request_a_newsletter():
+    body = "I'd like a quote on powder.\n\nPolyester powder in black, 3,500 kg.\n\nReply with the word unsubscribe."
+    assert extract(body, "Powder").kind == "rfq"
