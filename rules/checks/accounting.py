@@ -10,7 +10,7 @@ from rules.document import Span, Zone
 from rules.items import Items, Line
 from rules.items.quantities import PERHAPS, PLACED, SURE
 from rules.items.quantities.placing import follows_request
-from rules.items.spot import Spot
+from rules.items.spot import Spot, tagged
 from rules.mentions.sentences import Sentence
 from rules.mentions.tokens import Kind, Token, at, is_content
 
@@ -26,7 +26,8 @@ class _Number:
         self.items, self.sentence, self.token = items, sentence, token
         index = sentence.index_at(token.start)
         self.before, self.following = at(sentence.tokens, index - 1), sentence.tokens[index + 1 : index + 5]
-        self.has_noun = is_content(at(self.following, 0))
+        self.after = at(self.following, 0)
+        self.has_noun = is_content(self.after)
         self.lines = items.counted_by(token)  # Lines that the scanner saw here, and then set aside.
         self.in_subject = sentence.source.part.format == "subject"
 
@@ -47,7 +48,7 @@ class _Number:
         if self._is_boilerplate():
             return False
         if sentence.listed and (lines := [line for line in self.items.at(token.span) if line.quantity]):
-            return self._starts_a_second_item(lines[0])
+            return self._starts_a_second_item(lines[0]) or self._is_asked_for_before(lines[0])
         return self._is_loose_in_prose(names)
 
     def _follows_request(self) -> bool:
@@ -99,18 +100,41 @@ class _Number:
         named = self.has_noun and (len(self.following[0].text) > _LONGEST_UNIT or len(self.following) > 1)
         return leads and self.before.text in (",", "/", "+") and named and (token.value or 0) >= _SECOND_ITEM
 
+    def _is_asked_for_before(self, line: Line) -> bool:
+        """A request typed without capitals or stops looks like one list entry, however many things it names."""
+        asked = any(hit.start < self.token.start for hit in tagged(self.sentence.roles, "asking"))
+        earlier = line.quantity is not None and self.token.start < line.quantity.start
+        return asked and earlier and not self.token.measure and self.after.kind is Kind.WORD
+
     def _is_loose_in_prose(self, names: list[Span]) -> bool:
         token, tags = self.token, self.sentence.role_tags
         after_name = is_content(self.before) and self.sentence.written(self.before)[0].isupper()
         if after_name and not (token.measure or self.has_noun or "change" in tags):
             return False  # "Ward 4"
-        if any(token.span.overlaps(span) for span in names):
-            return token.strength == PLACED and not token.measure
+        if name := next(filter(token.span.overlaps, names), None):
+            return self._ends_one_thing_of(name) if token.measure else token.strength == PLACED
+        if token.measure == "bulk" and self._may_be_an_amount():
+            return True
         if self._sets_the_scene():
             return False
-        if "asking" in tags and "of" in at(self.following, 0).tags and any(map(is_content, self.following[1:2])):
+        if "asking" in tags and "of" in self.after.tags and any(map(is_content, self.following[1:2])):
             return True  # "Quote for 3,400 metres of tape"
         return not token.measure or token.strength == PLACED or token.unit == "t" or bool(tags & {"add", "change"})
+
+    def _ends_one_thing_of(self, name: Span) -> bool:
+        """The name "primer 25 litres, roller covers" runs over two lines. "Pipe 6 m, galvanised" does not."""
+        rest = self.sentence.within(self.token.end, name.end)
+        parted = at(rest, 0).text == "," or "and" in at(rest, 0).tags
+        leads = any(line.quantity and line.quantity.start < name.start for line in self.items.at(name))
+        return self.token.measure == "bulk" and parted and not leads and any(map(is_content, rest))
+
+    def _may_be_an_amount(self) -> bool:
+        """A weight, volume or length outside every name is no name's size."""
+        counts = (line.quantity for line in self.items.at(self.sentence.span) if line.quantity)
+        if self.has_noun or "of" in self.after.tags:
+            return any(count.unit == self.token.unit for count in counts)
+        closes = self.after.text in ("", ",", ".", ";", "?")
+        return closes and (self.before.text == "," or "asking" in self.sentence.role_tags)
 
     def _sets_the_scene(self) -> bool:
         """Such as "We board 70 cats" before a request for other things, or "It is for 9 houses" after it."""

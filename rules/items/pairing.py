@@ -47,6 +47,8 @@ def _reads_as_entry(sentence: Sentence) -> bool:
     tokens = sentence.tokens
     if any(token.kind is Kind.NUMBER and token.role != "position" for token in tokens[:_COUNT_REACH]):
         return True
+    if any("quantity" in hit.tags for hit in sentence.labels) and any_tagged(tokens, "placeholder"):
+        return True  # "Quantity to follow"
     opening = [token for token in tokens if token.kind is not Kind.MARK and token.role != "position"][:_COUNT_REACH]
     terms = (*sentence.cues, *sentence.labels)
     return bool(opening) and not any_tagged(opening, "prose") and all(hit.start >= opening[-1].end for hit in terms)

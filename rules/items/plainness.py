@@ -5,7 +5,7 @@ import re
 from rules.document import Span
 from rules.facts.fact import announced
 from rules.items.line import UNCLEAR, Line
-from rules.items.quantities import SURE
+from rules.items.quantities import PLACED, SURE
 from rules.items.quantities.placing import COUNTED, opens_item
 from rules.items.spot import Spot, speaks, tagged
 from rules.mentions.scan import Scan
@@ -82,7 +82,8 @@ class _Shape:
             return True
         first, last, count = self.name[0], self.name[-1], self.count
         if not self.sentence.span.overlaps(first.span):
-            return self.line.shared or self.line.region.overlaps(first.span) or not self._own_words()
+            is_break = self.line.shared and sum(token.strength >= PLACED for token in self.sentence.tokens) > 1
+            return is_break or self.line.region.overlaps(first.span) or not self._own_words()
         if self._leads():
             between = self.scan.document.text(Span(count.part, count.end, max(first.end, count.end)))
             spoken = any_tagged(self.sentence.within(count.end, first.start), "prose")
@@ -92,8 +93,9 @@ class _Shape:
         return self.line.shared or len(self._unknown(last.end, count.start)) <= _MOST_STRAY_WORDS
 
     def _own_words(self) -> list[Token]:
-        """Those of its clause, which may be the true name."""
-        clause = [token for token in self.sentence.tokens if token.clause == self.count.clause]
+        """Those of its clause, which may be the true name. In "decaf, 10 bags" they stand before the comma."""
+        first = self.count.clause - (self.spot.before.text == ",")
+        clause = [token for token in self.sentence.tokens if first <= token.clause <= self.count.clause]
         return self._unknown(clause[0].start, clause[-1].end)[_MOST_STRAY_WORDS:]
 
     def _unknown(self, start: int, end: int) -> list[Token]:

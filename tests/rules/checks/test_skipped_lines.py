@@ -34,3 +34,24 @@ def test_an_added_count_that_equals_the_number_of_lines_is_a_line():
 def test_a_thing_that_usually_sets_the_scene_can_be_asked_for():
     result = extract("Please quote 48 beds and 30 lanterns.")
     assert [count for _, count in lines(result)] == ["48", "30"]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "Please quote: floor sealer 30 litres, white spirit 20 litres, mop heads 6 boxes.",
+        "For the yard, grit salt, 90 kg. Please also quote 6 boxes of shovels.",
+        "Please quote clamp CL-204 in amount 80 pieces and for garden hose, green, in amount 150 m.",
+        "need a price on three dozen long tent pegs and 12 boxes of guy ropes, item GR-410. ship to Dover",
+        "Please quote green tea, 40 bags. Separately, and less urgent, smoked rooibos blend, 5 bags.",
+        "Please quote:\n- 14 oak stair treads\n- free-standing newel posts, quantity to follow",
+    ],
+)
+def test_a_line_that_was_taken_for_part_of_another_holds_the_mail(body):
+    assert extract(body).route == "review"
+
+
+def test_a_volume_inside_a_name_is_its_size():
+    result = extract("Please quote 36 oak barrels 225 L, medium toast.")
+
+    assert (result.route, [item["quantity"].normalized for item in result.items]) == ("verified", ["36"])
