@@ -87,13 +87,15 @@ class _Setting:
         return any(not agrees(self.view, self.family, fact.key, self.best[0].key) for fact in self.best)
 
     def _has_rival_date(self) -> bool:
-        """Two dates that both seem to be for delivery, with none for the quote, usually are one of each."""
-        if self.name not in dated.AHEAD or not self.key or not self.best:
+        """A label does not outvote a plain sentence that gives another day."""
+        if self.family != "date" or not self.key or not self.best:
             return False
         facts = self.view.facts
         alike = [fact for fact in facts.named(self.name) if not fact.old and fact.rank[:2] == self.best[0].rank[:2]]
         rivals = [fact for fact in alike if fact.key not in ("", self.key)]
-        return any(fact.strength > CUE for fact in rivals) or (bool(rivals) and not all(map(facts.best, dated.AHEAD)))
+        # Two dates that both seem to be for delivery, with none for the quote, usually are one of each.
+        mixed_up = self.name in dated.AHEAD and not all(map(facts.best, dated.AHEAD))
+        return any(mixed_up or fact.strength > CUE for fact in rivals)
 
 
 def _judge_containers(view: View, name: str, found: Finding) -> None:

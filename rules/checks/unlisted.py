@@ -88,6 +88,8 @@ def uncounted(view: View, items: Items, named: list[Span]) -> Iterator[Span]:
     for sentence in scan.current:
         if sentence.source.part.id != "body" or Zone.SIGNATURE in sentence.zones:
             continue
+        if speaks(sentence, "no_count"):
+            yield sentence.span
         for words in filter(None, _things_in(items, sentence)):
             thing = spanning(words)
             terms = [Span(thing.part, hit.start, hit.end) for hit in (*sentence.cues, *sentence.labels)]

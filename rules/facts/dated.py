@@ -152,7 +152,7 @@ def _subject(sentence: Sentence, label: Hit, name: str, schema: Schema) -> str |
         return None
     clause = sentence.clause_of(label)
     head = [token for token in sentence.within(sentence.start, label.start) if token.clause == clause]
-    if not head or (name != "due_date" and _counts(head)):
+    if not head or any(token.kind is Kind.DATE for token in head) or (name != "due_date" and _counts(head)):
         return None
     cued = {concept(cue.tags, schema, "date") for cue in sentence.cues if head[0].start <= cue.start < label.start}
     return None if name in cued else min(filter(None, cued), default=None)

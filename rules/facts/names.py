@@ -91,13 +91,22 @@ def _is_word_of_name(sentence: Sentence, index: int) -> bool:
     return closes or HEADED_VOYAGE.fullmatch(sentence.source.text, after.start, after.end) is not None
 
 
+def _is_month_in_a_name(sentence: Sentence, index: int) -> bool:
+    """As in "MAR DE LUZ" and "SUN TRADER". With a day beside it, it would have been read as a date."""
+    token, after = sentence.tokens[index], at(sentence.tokens, index + 1)
+    if token.kind is not Kind.WORD or not means_any(token.tags, "months", "weekdays"):
+        return False
+    in_capitals = sentence.written(token).isupper() and sentence.written(after).isupper()
+    return in_capitals and (is_name(sentence, after) or "name_link" in after.tags) and not starts_other(sentence, after)
+
+
 def _continues(sentence: Sentence, index: int, run: list[Token], *, address: bool) -> bool:
     token = sentence.tokens[index]
     if is_name(sentence, token) and not (run and starts_other(sentence, token)):
         return True
     if run and run[-1].text == "'" and run[-1].end == token.start and token.kind is Kind.WORD:
         return True  # Nuku'alofa
-    if run and not address and _is_word_of_name(sentence, index):
+    if not address and (_is_month_in_a_name(sentence, index) or (run and _is_word_of_name(sentence, index))):
         return True
     if _is_address_number(sentence, index, run) if address else _is_ship_number(sentence, index, run):
         return True

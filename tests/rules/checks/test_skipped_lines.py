@@ -45,6 +45,9 @@ def test_a_thing_that_usually_sets_the_scene_can_be_asked_for():
         "need a price on three dozen long tent pegs and 12 boxes of guy ropes, item GR-410. ship to Dover",
         "Please quote green tea, 40 bags. Separately, and less urgent, smoked rooibos blend, 5 bags.",
         "Please quote:\n- 14 oak stair treads\n- free-standing newel posts, quantity to follow",
+        "Please quote 45 choir robes. Stoles, purple, the same number.",
+        "Need a price on 30 gate hinges, and latches too but I haven't counted the gates.",
+        "Bitte bieten Sie uns 80 Gläser an. Deckel in gleicher Anzahl.",
     ],
 )
 def test_a_line_that_was_taken_for_part_of_another_holds_the_mail(body):

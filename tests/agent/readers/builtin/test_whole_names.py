@@ -20,6 +20,8 @@ def test_a_company_is_read_whole(company):
         ("Vessel: HAI XING 18 / 2703S", "vessel", "HAI XING 18"),
         ("Vessel: HAI XING 18 V.2703S", "voyage", "2703S"),
         ("Vessel: HAI XING 118", "vessel", "HAI XING"),
+        ("Vessel: MAR DE LUZ", "vessel", "MAR DE LUZ"),
+        ("Vessel: AZUL MAR TRADER - 114N", "vessel", "AZUL MAR TRADER"),
         ("Carrier: Opal Shipping", "carrier", "Opal Shipping"),
     ],
 )

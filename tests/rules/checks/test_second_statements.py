@@ -1,0 +1,35 @@
+"""A value must not pass because the mail's other statement of it was the weaker one."""
+
+from tests.support.flow import holding
+from tests.support.reading import extract
+
+NOTICE = "B/L no: BSF2701884\nVessel: EASTERN STAR\nETA: 20 April 2027\n\nThe vessel arrives in Vigo on {}."
+INVOICE = b"Invoice no: AL-77\nDescription,Qty,Unit price,Amount\nGear oil,4,60.00,240.00\nTotal USD,,,240.00\n"
+
+
+def test_a_sentence_that_gives_another_arrival_holds_the_labelled_one():
+    assert extract(NOTICE.format("14 April 2027"), "Shipping advice").fields["eta"].reasons == ["conflict"]
+    assert extract(NOTICE.format("20 April 2027"), "Shipping advice").fields["eta"].reasons == []
+
+
+def test_a_cover_note_with_another_total_holds_the_invoice():
+    def with_note(note):
+        return extract(note, "Invoice AL-77", files={"invoice.csv": INVOICE})
+
+    assert holding(with_note("Attached is invoice AL-77 for USD 420.00.")) == ["unaccounted"]
+    assert with_note("Attached is invoice AL-77 for USD 240.00.").route == "verified"
+    assert with_note("Invoice AL-77 is attached. Thank you for your payment of USD 95.00.").route == "verified"
+
+
+def test_an_invoice_with_prices_but_no_line_read_is_held():
+    body = "Invoice no: TT-31\n\nItem: Soil test\nQuantity: 12\nUnit price: 70.00\n\nTotal: NZD 840.00"
+    result = extract(body, "Invoice TT-31")
+
+    assert (result.items, holding(result)) == ([], ["unaccounted"])
+
+
+def test_two_dates_in_a_line_each_keep_their_label():
+    body = "Invoice no: BX-12\nIssued 15 Feb 2027 · Due 15 Mar 2027\nTotal: AUD 90.00"
+    fields = extract(body, "Invoice BX-12").fields
+
+    assert (fields["invoice_date"].normalized, fields["due_date"].normalized) == ("2027-02-15", "2027-03-15")
