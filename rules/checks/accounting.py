@@ -133,7 +133,7 @@ class _Number:
         counts = (line.quantity for line in self.items.at(self.sentence.span) if line.quantity)
         if self.has_noun or "of" in self.after.tags:
             return any(count.unit == self.token.unit for count in counts)
-        closes = self.after.text in ("", ",", ".", ";", "?")
+        closes = self.after.text in ("", ",", ".", ";", "?", "(")
         return closes and (self.before.text == "," or "asking" in self.sentence.role_tags)
 
     def _sets_the_scene(self) -> bool:

@@ -6,6 +6,7 @@ from itertools import pairwise
 from rules.analysis import View
 from rules.document import Span, Zone
 from rules.facts import OTHER
+from rules.facts.fact import announced
 from rules.items import Items
 from rules.items.describe import code_in, name_in
 from rules.items.prose import subject_of
@@ -21,6 +22,13 @@ _MISTAKEN = ("dimension", "pack", "reference", "background", "year")  # Roles th
 _MOST_NAMES = 400  # Beyond this many, a code that repeats one of them is held needlessly, never passed wrongly.
 
 
+def _labelled_codes(sentence: Sentence) -> list[Token]:
+    """Those that running text calls an article's, whatever they look like."""
+    inside = ((hit, index) for hit, index, _ in announced(sentence) if hit.start > sentence.start)
+    tokens = (at(sentence.tokens, index) for hit, index in inside if "part_number" in hit.tags)
+    return [token for token in tokens if token.kind is Kind.CODE]
+
+
 def _may_list_items(items: Items, sentence: Sentence) -> bool:
     part = sentence.source.part
     tabled = part.file is not None and any(line.row for line in items.lines[:1])
@@ -28,7 +36,7 @@ def _may_list_items(items: Items, sentence: Sentence) -> bool:
         return False
     # Where no line has a code, one anywhere may be what the lines are really for.
     uncoded = not any(line.coded for line in items.lines[:_MOST_NAMES])
-    return uncoded or sentence.bullet or bool(sentence.role_tags & {"request", "add"})
+    return uncoded or bool(_labelled_codes(sentence)) or sentence.bullet or speaks(sentence, "request", "add")
 
 
 def _is_explained(view: View, items: Items, sentence: Sentence, code: Token) -> bool:
@@ -43,9 +51,8 @@ def stray_codes(view: View, items: Items, named: list[Span]) -> Iterator[Span]:
     scan = view.scan
     known = bare(" ".join(map(scan.folded, named[:_MOST_NAMES])))
     for sentence in scan.current:
-        codes = [
-            token for token in sentence.tokens if is_part_code(token, scan.style) and bare(token.text) not in known
-        ]
+        codes = [token for token in sentence.tokens if is_part_code(token, scan.style)] or _labelled_codes(sentence)
+        codes = [token for token in codes if bare(token.text) not in known]
         if codes and _may_list_items(items, sentence):
             yield from (scan.quote(code.span) for code in codes if not _is_explained(view, items, sentence, code))
 
@@ -72,6 +79,8 @@ def _things_in(items: Items, sentence: Sentence) -> list[list[Token]]:
         return [name_in(sentence, tokens[start:]) for start in starts]
     if not speaks(sentence, "add"):
         return []
+    if vague := next((index for index, token in enumerate(tokens, 1) if "vague" in token.tags), 0):
+        return [name_in(sentence, tokens[vague:])]  # "We shall be wanting some aprons as well"
     if product := subject_of(sentence).get("product"):
         return [sentence.within(product.start, product.end)] if speaks(sentence, "asking") else []
     # "Add some aprons", or with the thing first: "Socks we need as well".

@@ -127,7 +127,8 @@ class Request:
             return None
         if self.new and self.follows == "rfq":
             return Verdict("rfq", "chaser")  # Comparing it with the earlier mail shows whether it changes anything.
-        if self.new:
+        sets_terms = not self._in_a_thread and {"respond_by", "delivery_date"} <= self.view.stated
+        if self.new or sets_terms:
             return held("rfq", "chaser", "This may be a reminder of an earlier request, not a new one.")
         if self.lines and self.follows is None:
             message = "The sender is waiting for a quote on a request that is not on file."

@@ -158,10 +158,16 @@ def _subject(sentence: Sentence, label: Hit, name: str, schema: Schema) -> str |
     return None if name in cued else min(filter(None, cued), default=None)
 
 
+def _trails_another_date(sentence: Sentence, label: Hit) -> bool:
+    """As the first label does in "5 May departure, 9 May arrival"."""
+    before = at(sentence.tokens, sentence.index_at(label.start) - 1)
+    return before.kind is Kind.DATE and sentence.after(label).text == ","
+
+
 def _by_label(sentence: Sentence, first: int, last: int, schema: Schema) -> Meaning | None:
     for label, index, plain in sentence.announcements:
         name = concept(label.tags, schema, "date") if _reaches(sentence.tokens, index, first, last) else None
-        if not name:
+        if not name or _trails_another_date(sentence, label):
             continue
         if subject := _subject(sentence, label, name, schema):
             return subject, LOOSE_LABEL

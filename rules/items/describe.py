@@ -142,7 +142,8 @@ def _precedes_name(sentence: Sentence, tokens: list[Token], index: int) -> bool:
         return True
     if token.role == "pack" and token.measure != "pack" and "of" in at(tokens, index - 1).tags:
         return True
-    if index == 0 and sentence.bullet and len(token.text) == 1 and after.text == ")":
+    lettered = (sentence.bullet and after.text == ")") or (after.text == "." and sentence.written(token).islower())
+    if index == 0 and len(token.text) == 1 and lettered:
         return True
     labels = tagged(sentence.labels, "product", "quantity")
     return any(hit.start <= token.start < hit.end for hit in labels) and not is_content(after)

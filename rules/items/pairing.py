@@ -16,6 +16,7 @@ from rules.mentions.tokens import Kind, any_tagged
 _STEPS_PER_PAIR = 10  # Each pair is a new line, which all the checks will read.
 _LONGEST_ENTRY = 14  # Tokens. A longer line with a full stop is a sentence.
 _COUNT_REACH = 3  # Tokens from the start of a line.
+_MOST_BETWEEN = 4  # Tokens from a name to its code.
 _MOST_SENTENCES_BACK = 6
 
 
@@ -103,6 +104,16 @@ def _forget_stray_names(scan: Scan, lines: list[Line]) -> None:
             line.values.pop("product", None)
 
 
+def _forget_names_far_from_codes(scan: Scan, lines: list[Line]) -> None:
+    """In "Would you kindly offer the insole SE-15 by 200 and 400", words far from the code name nothing."""
+    for line in lines:
+        code, name = line.values.get("part_number"), line.values.get("product")
+        if line.shared and line.in_prose and code and name and code.part == name.part:
+            start, end = min(code.end, name.end), max(code.start, name.start)
+            if start < end and len(scan.tokens(Span(code.part, start, end))) > _MOST_BETWEEN:
+                del line.values["product"]
+
+
 def _name_from_above(orphan: Line, named: list[Line]) -> None:
     for line in reversed(named):
         if line.region.part == orphan.region.part and line.region.start < orphan.region.start:
@@ -167,6 +178,7 @@ def name_orphans(
     """Finds what each orphan is for, and returns the lines without those that say nothing new."""
     if lines:
         _forget_stray_names(scan, lines)
+        _forget_names_far_from_codes(scan, lines)
     orphans = list(filter(_is_orphan, lines))
     if not orphans:
         return lines

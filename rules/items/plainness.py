@@ -4,6 +4,7 @@ import re
 
 from rules.document import Span
 from rules.facts.fact import announced
+from rules.items.describe import code_in
 from rules.items.line import UNCLEAR, Line
 from rules.items.quantities import PLACED, SURE
 from rules.items.quantities.placing import COUNTED, opens_item
@@ -19,6 +20,7 @@ _MOST_STRAY_WORDS = 1
 _NEW_LINE = re.compile(r"\n *[A-Z]\w* ")  # Two lines of a list, taken for one wrapped sentence.
 _WORD = re.compile(rf"[^\W\d]{{3}}|[{HAN}]")
 _CUT_SIZE = re.compile(r"\d ?[x*] ?\d+$")  # The name would start in the middle of a size.
+_ARTICLE = re.compile(r"[\w/]+-[\w/-]+")
 _SETS_APART = (",", "-", ":", "=", "(", ")", ";", "/")
 
 
@@ -33,7 +35,7 @@ class _Shape:
         self.name = scan.tokens(product) if product else []
 
     def is_plain(self) -> bool:
-        if self._has_odd_name() or self._hides_another_count() or self._heads_a_list():
+        if self._has_odd_name() or self._hides_another_count() or self._has_two_codes() or self._heads_a_list():
             return False
         return self._is_named_nearby() and self._is_asked_for() and not self._may_be_a_feature()
 
@@ -67,6 +69,8 @@ class _Shape:
         spot, count = self.spot, self.count
         if self.above and self.above.quantity and count.form == "break" != self.above.quantity.form:
             return True  # Nor are "pitch 50, and 100 wheels" price breaks.
+        if self.above and count.measure == "bulk" and spot.before.text == spot.after.text == ",":
+            return not self.line.shared  # "120 slings, 2 m, SX-220"
         if self.above is None or self.line.shared or spot.before.text != "," or not self._leads():
             return False
         if self.line.coded or count.measure in COUNTED or spot.after.tags & {"of", "times"}:
@@ -128,6 +132,14 @@ class _Shape:
             return True
         numbers = (index for index, token in enumerate(self.name) if token.kind is Kind.NUMBER and not token.measure)
         return any(map(self._could_count, numbers))
+
+    def _has_two_codes(self) -> bool:
+        """In running text, the second is most often of a line whose count was missed."""
+        if self.sentence.listed or self.count.form == "break":
+            return False
+        tokens = self.sentence.within(self.line.region.start, self.line.region.end)
+        codes = (token for token in tokens if token.kind is Kind.CODE and code_in(self.sentence, [token]))
+        return len({code.text for code in codes if _ARTICLE.fullmatch(code.text)}) > 1
 
     def _could_count(self, index: int) -> bool:
         before, token, after = (at(self.name, index + step) for step in (-1, 0, 1))

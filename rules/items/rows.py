@@ -216,7 +216,8 @@ class _Reader:
                 for token in weigh(sentence):
                     if token.role == "old":
                         return Change(count, token, sentence.span)
-                    if not token.role and speaks(sentence, "change"):
+                    other_total = speaks(sentence, "total") and not token.measure and token.values != count.values
+                    if not token.role and (other_total or speaks(sentence, "change")):
                         return Change(count, None, sentence.span)
         return None
 

@@ -22,7 +22,7 @@ _BULLET = re.compile(
 _DOTTED_DAY = re.compile(r"\d{1,2}\. (\w+)")
 _DAY_AT_END = re.compile(r"(?<![\d.,/-])\d{1,2}$")
 _LABELLED = re.compile(r"[^\W\d][^:,\n]{0,28}:(?:\s|[^\x00-\x7f])")
-_OPENS_WITH_CODE = re.compile(r"[a-z]{1,4}-?\d")
+_OPENS_AN_ENTRY = re.compile(r"[a-z]{1,4}-?\d|[a-z]\. ")  # A code, or a letter that is an initial where it is alone.
 _RULE = re.compile(r"[-=+|:_ ]+")
 _END = re.compile(r"[。!?]+|;(?![a-z\d])|(?<=\w\w\w\w\w)\.(?=\s)|(?<=[\d)%\"'])\.(?=\s)|\b(\w{1,4})\.(?=\s)")
 _RULED_CELL = re.compile(r"[^\t|]*(?:[\t|]|$)")
@@ -101,7 +101,7 @@ def _wraps(line: str, after: str, *, bullet: bool, indented: bool) -> bool:
     if len(line) > _WIDEST_WRAP or len(line) + len(after.split()[0]) < _NARROWEST_WRAP:
         return False
     counts = line[0].isdigit() and after[0].isdigit()
-    return not counts and not (_OPENS_WITH_CODE.match(line) and _OPENS_WITH_CODE.match(after))
+    return not counts and not (_OPENS_AN_ENTRY.match(line) and _OPENS_AN_ENTRY.match(after))
 
 
 def _follows_day(source: Source, start: int, stop: re.Match[str]) -> bool:

@@ -33,3 +33,9 @@ def test_two_dates_in_a_line_each_keep_their_label():
     fields = extract(body, "Invoice BX-12").fields
 
     assert (fields["invoice_date"].normalized, fields["due_date"].normalized) == ("2027-02-15", "2027-03-15")
+
+
+def test_a_label_after_a_date_is_not_for_the_next_date():
+    fields = extract("订舱号DH2766042，预计3月8日开航，3月16日到港。", "订舱确认").fields
+
+    assert (fields["etd"].normalized, fields["eta"].normalized) == ("2027-03-08", "2027-03-16")

@@ -48,6 +48,11 @@ def test_a_thing_that_usually_sets_the_scene_can_be_asked_for():
         "Please quote 45 choir robes. Stoles, purple, the same number.",
         "Need a price on 30 gate hinges, and latches too but I haven't counted the gates.",
         "Bitte bieten Sie uns 80 Gläser an. Deckel in gleicher Anzahl.",
+        "Please quote 20 tents. We will be needing some folding tables as well.",
+        "Pouvez-vous chiffrer une tondeuse TD-900, pour laquelle nous visons 4 000 €, et deux bacs BC-1000 ?",
+        "请报价：两台空压机，型号KY-4；配套一套干燥机，型号GZ-8。",
+        "需要纸杯300个。吸管也请报个价。",
+        "Could you quote 80 ratchet straps, 5 m, RS-550, and 40 hooks, HK-325?",
     ],
 )
 def test_a_line_that_was_taken_for_part_of_another_holds_the_mail(body):
@@ -58,3 +63,28 @@ def test_a_volume_inside_a_name_is_its_size():
     result = extract("Please quote 36 oak barrels 225 L, medium toast.")
 
     assert (result.route, [item["quantity"].normalized for item in result.items]) == ("verified", ["36"])
+
+
+def test_long_lettered_entries_are_not_one_wrapped_line():
+    body = """Please quote:
+a. Oak plank flooring, brushed and oiled, tongue and groove, 340 sqm
+b. Acoustic underlay with a vapour barrier on one side, 420 sqm
+c. Flooring adhesive FA-15, 48 drums"""
+
+    assert [(name.split()[0], count) for name, count in lines(extract(body))] == [
+        ("Oak", "340"),
+        ("Acoustic", "420"),
+        ("FA-15", "48"),
+    ]
+
+
+def test_a_remark_with_another_total_holds_its_row():
+    sheet = b"Part no,Description,Qty,Remarks\nES-306,Sling,40,\nET-228,Strop,12,20 in total\n"
+
+    assert extract("Please quote.", files={"list.csv": sheet}).needs_review == ["items[1].quantity"]
+
+
+def test_a_first_mail_that_sets_terms_is_no_chaser():
+    body = "We want the same blinds as upstairs, but haven't had them measured. Delivery on 13 May. Reply by 2 April."
+
+    assert extract(body, "Blinds").route == "review"

@@ -46,3 +46,9 @@ def test_a_buyer_who_forwards_a_colleague_known_only_by_name_is_the_contact():
     )
     result = extract(note + inner, "FW: brackets", From="Naomi Osei <naomi@buyer.example>")
     assert result.fields["contact_name"].value == "Naomi Osei"
+
+
+def test_price_breaks_take_no_name_from_words_far_from_their_code():
+    body = "Könnt ihr uns für den Glastiegel 50 ml (Art. GT-500) in Weiß Preise für 1.000 / 2.000 Stück schicken?"
+
+    assert [item["product"].value == "schicken" for item in extract(body).items] == [False, False]
