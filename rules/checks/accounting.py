@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from rules.analysis import View
+from rules.checks.mistaken import mistaken_counts
 from rules.checks.unlisted import explained_away, skipped_entries, stray_codes, uncounted
 from rules.document import Span, Zone
 from rules.items import Items, Line
@@ -195,5 +196,6 @@ def unused_words(view: View, items: Items, counted: list[Token], named: list[Spa
             yield view.scan.quote(token.span)
     yield from stray_codes(view, items, named)
     yield from uncounted(view, items, named)
+    yield from mistaken_counts(view, items)
     yield from explained_away(view, items)
     yield from skipped_entries(view, items)

@@ -148,7 +148,8 @@ def _is_like_its_neighbour(items: Items, sentence: Sentence, neighbour: Sentence
     places = {_place_in_line(neighbour, count) for count in counts} - {""}
     if places and 1 < _gaps(sentence) == _gaps(neighbour) and any(each.kind is Kind.CODE for each in sentence.tokens):
         return True  # A row of a pasted table, with "#REF!" for its count.
-    numbers = (token for token in sentence.tokens if token.kind is Kind.NUMBER and token.role in _MISTAKEN)
+    roles = _MISTAKEN + _EXPLAINED if sentence.bullet else _MISTAKEN
+    numbers = (token for token in sentence.tokens if token.kind is Kind.NUMBER and token.role in roles)
     return bool(places) and any(_place_in_line(sentence, number) in places for number in numbers)
 
 

@@ -3,6 +3,7 @@
 from rules.analysis import Analysis
 from rules.classify.intents import Intents
 from rules.classify.verdict import Verdict, held
+from rules.mentions.tokens import Kind
 
 _SHIPMENT_IDS = {"bl_number", "booking_number", "awb_number", "tracking_number", "container_no"}
 _SHIPMENT_NEWS = {"po_number", "vessel", "eta", "etd", "carrier"}
@@ -52,7 +53,10 @@ def possible_notice(analysis: Analysis, intents: Intents, follows: str | None) -
     spoken = intents["shipping"] > (0 if follows == "shipping" else 1) or "shipping" in intents.titled
     if spoken or {"po_number", "eta"} <= _stated(analysis, "shipping"):
         return held("shipping", "notice", "This may be news of a shipment.")
-    billed = intents["invoice"] and {"invoice_no", "invoice_date", "total"} <= _stated(analysis, "invoice")
+    amounts = (token for sentence in analysis.scan.current for token in sentence.tokens if token.kind is Kind.AMOUNT)
+    billed = intents["invoice"] and (
+        "total" in _stated(analysis, "invoice") or (not intents["reminder"] and any(amounts))
+    )
     if (billed or "invoice" in intents.titled) and "reminder" not in intents.titled:
         return held("invoice", "invoice", "This may be an invoice.")
     return None

@@ -118,6 +118,15 @@ def _opens_remark(sentence: Sentence, token: Token) -> bool:
     return _in_hit(sentence, token, "cancelled", "past", "forecast", "target")
 
 
+def _joins_a_compound(sentence: Sentence, tokens: list[Token], index: int) -> bool:
+    """As in "huile pour engrenages". Before an article, a name or a term, "for" goes on to something else."""
+    before, after = at(tokens, index - 1), at(tokens, index + 1)
+    if "purpose" not in tokens[index].tags or before.kind is not Kind.WORD or after.kind is not Kind.WORD or after.tags:
+        return False
+    is_term = any(hit.start <= after.start < hit.end for hit in (*sentence.cues, *sentence.labels, *sentence.roles))
+    return sentence.written(after).islower() and not is_term
+
+
 def _ends_name(sentence: Sentence, tokens: list[Token], index: int) -> bool:
     """Whether the words go on to something else, once a name has begun."""
     token, before = tokens[index], at(tokens, index - 1)
@@ -126,6 +135,8 @@ def _ends_name(sentence: Sentence, tokens: list[Token], index: int) -> bool:
         return True
     if sentence.listed and not IS_HAN.match(token.text):
         return (opens and "prose" in token.tags) or says(token, "please")
+    if _joins_a_compound(sentence, tokens, index):
+        return False
     if "stop" in token.tags:
         return not (says(token, "conforming") and "standard" in at(tokens, index + 1).tags)  # "Bolts to DIN 933"
     if before.text in (",", "-") and IS_HAN.match(token.text):
@@ -142,7 +153,8 @@ def _precedes_name(sentence: Sentence, tokens: list[Token], index: int) -> bool:
         return True
     if token.role == "pack" and token.measure != "pack" and "of" in at(tokens, index - 1).tags:
         return True
-    lettered = (sentence.bullet and after.text == ")") or (after.text == "." and sentence.written(token).islower())
+    marked = sentence.bullet and after.text in (")", "、") and token is sentence.tokens[0]
+    lettered = marked or (after.text == "." and sentence.written(token).islower())
     if index == 0 and len(token.text) == 1 and lettered:
         return True
     labels = tagged(sentence.labels, "product", "quantity")

@@ -16,6 +16,7 @@ from rules.text import HAN, IS_HAN
 
 _MOST_FELLOWS = 50
 _LONGEST_UNIT = 4  # Capital letters, as in GPH.
+_LONGEST_SYMBOL = 2  # Letters of a unit that is no word, as in mm.
 _MOST_STRAY_WORDS = 1
 _NEW_LINE = re.compile(r"\n *[A-Z]\w* ")  # Two lines of a list, taken for one wrapped sentence.
 _WORD = re.compile(rf"[^\W\d]{{3}}|[{HAN}]")
@@ -130,8 +131,21 @@ class _Shape:
         """As the names "4 tray units" and "chairs and 25 5 ft tables" do."""
         if not self.count.measure and any(token.measure == "count" for token in self.name):
             return True
+        if self._leads() and not self.sentence.listed and any(map(self._opens_another, range(1, len(self.name)))):
+            return True
         numbers = (index for index, token in enumerate(self.name) if token.kind is Kind.NUMBER and not token.measure)
         return any(map(self._could_count, numbers))
+
+    def _opens_another(self, index: int) -> bool:
+        """In "caskets, 12 wall units" the number is a count, whatever the word after it suggests."""
+        before, token, after = (at(self.name, index + step) for step in (-1, 0, 1))
+        if token.kind is not Kind.NUMBER or not (before.text == "," or "and" in before.tags):
+            return False
+        if at(self.name, index - 2).kind is Kind.NUMBER or (token.value or 0) % 1 or "times" in after.tags:
+            return False
+        unit = self.scan.folded(token.span).split()[-1]
+        spelt_out = unit.isalpha() and len(unit) > _LONGEST_SYMBOL
+        return (spelt_out or not token.measure) and any(map(is_content, self.name[index + 1 : index + 3]))
 
     def _has_two_codes(self) -> bool:
         """In running text, the second is most often of a line whose count was missed."""

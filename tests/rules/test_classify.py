@@ -72,3 +72,9 @@ def test_an_office_word_does_not_hide_a_list_of_goods():
 def test_a_footer_on_unsubscribing_does_not_make_a_request_a_newsletter():
     body = "I'd like a quote on powder.\n\nPolyester powder in black, 3,500 kg.\n\nReply with the word unsubscribe."
     assert extract(body, "Powder").kind == "rfq"
+
+
+def test_a_bill_in_plain_words_is_held():
+    result = extract("My bill for the roof comes to £640. Please pay it within 14 days.", "Last week")
+
+    assert (result.kind, result.route) == ("invoice", "review")

@@ -28,7 +28,7 @@ def _moves_on(count: Spot) -> bool:
 def _pack_is_the_thing(count: Spot, first: Token) -> bool:
     """Whether the words after "2,000 bottles", which start with `first`, only describe the bottles."""
     link = count.after
-    if link.text == "," or "purpose" in link.tags:
+    if link.text == "," or "purpose" in link.tags or says(link, "fitted_with"):
         return True
     # "Cajas de cartón" are boxes, but "cajas de guantes" are gloves: with the unit, the name is right either way.
     if says(link, "made_of") or ("material" in first.tags and not says(link, "filled_with")):

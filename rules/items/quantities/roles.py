@@ -198,8 +198,10 @@ def _is_labelled_otherwise(spot: Spot, label: frozenset[str]) -> bool:
 
 
 def _is_serial(spot: Spot) -> bool:
-    """A long, unrounded number that counts no noun."""
+    """A long, unrounded number that counts no noun, or that numbers a party, as in "vendor 204417"."""
     long = len(spot.token.text) >= _POSTCODE_DIGITS and _is_unrounded(spot.token)
+    if long and any(hit.end == spot.before.end for hit in tagged(spot.sentence.labels, "addressee")):
+        return not spot.before.tags & {"to", "stop"}
     return long and not is_content(spot.after) and (not spot.sentence.listed or "link" in spot.near(-2).tags)
 
 

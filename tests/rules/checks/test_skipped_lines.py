@@ -88,3 +88,31 @@ def test_a_first_mail_that_sets_terms_is_no_chaser():
     body = "We want the same blinds as upstairs, but haven't had them measured. Delivery on 13 May. Reply by 2 April."
 
     assert extract(body, "Blinds").route == "review"
+
+
+@pytest.mark.parametrize(
+    ("body", "count"),
+    [
+        ("Please quote 200 steel brackets and 50 bar stools.", "50"),
+        ("Please quote 30 taps and 8 wall-hung boilers.", "8"),
+        ("Please quote 40 spears and 120 euro kegs.", "120"),
+        ("Please quote 60 scoops and 20 sample trays.", "20"),
+        ("Please quote 6 oak caskets, 12 wall units and 4 trestles.", "12"),
+        ("Please quote:\n- 14 pumps\n- 8 settling tanks\n- 30 valves", "8"),
+        ("请报价：机柜4台，PDU8个。", "8"),
+    ],
+)
+def test_a_count_that_a_word_of_its_name_would_hide_is_read_or_held(body, count):
+    result = extract(body)
+
+    assert result.route == "review" or count in [quantity for _, quantity in lines(result)]
+
+
+def test_a_size_before_a_name_is_no_count_if_one_follows():
+    result = extract("Please quote 50 mm ball valves, 20 pcs.")
+
+    assert (result.route, len(result.items)) == ("verified", 1)
+
+
+def test_a_vendor_number_is_no_count():
+    assert extract("VENDOR 583017 ACME SUPPLY\n\nPlease quote 40 pcs of VX-40.").route == "verified"

@@ -52,3 +52,20 @@ def test_price_breaks_take_no_name_from_words_far_from_their_code():
     body = "Könnt ihr uns für den Glastiegel 50 ml (Art. GT-500) in Weiß Preise für 1.000 / 2.000 Stück schicken?"
 
     assert [item["product"].value == "schicken" for item in extract(body).items] == [False, False]
+
+
+@pytest.mark.parametrize(
+    ("body", "name"),
+    [
+        ("Please quote 500 bags with handles.", "bags with handles"),
+        ("Merci de chiffrer 40 bidons d'huile pour engrenages.", "huile pour engrenages"),
+    ],
+)
+def test_a_name_keeps_what_it_is_for_or_fitted_with(body, name):
+    assert extract(body).items[0]["product"].value.endswith(name)
+
+
+def test_a_chinese_line_number_is_no_part_of_the_name():
+    result = extract("请报价：\n一、帆布，800米；\n二、府绸，650米。")
+
+    assert [item["product"].value for item in result.items] == ["帆布", "府绸"]
