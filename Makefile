@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: install demo test lint bench
+.PHONY: install demo test lint bench train
 
 install: $(VENV)/.installed
 
@@ -21,6 +21,9 @@ lint: $(VENV)/.installed-dev
 
 bench: $(VENV)/.installed-dev
 	$(BIN)/python -m tests.bench
+
+train: $(VENV)/.installed-dev
+	$(BIN)/python -m agent.training tests/corpus/inbox tests/corpus/trades tests/corpus/training --sentences tests/corpus/doubts
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

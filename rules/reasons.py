@@ -53,6 +53,7 @@ _SENTENCES = {
     "required": "This value is required.",
     "low_confidence": "The model was unsure of this value.",
     "votes_disagree": "The model answered differently when asked in other words.",
+    "unconfirmed": "A second reading of the mail does not confirm this value.",
     "readers_disagree": "The built-in reader read something else.",
 }
 _FIRST = ("injection", "bank_details_changed", "withdrawn", "quantity_revised", "unreadable_attachment", "eta_changed")

@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Callable
-from typing import Any, TypedDict, get_args, get_type_hints
+from typing import TypedDict, get_args, get_type_hints
 
 import langsmith
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
+from langgraph.types import Command
 
 from agent.flow.job import Job
 from agent.flow.steps import Steps
@@ -19,8 +20,18 @@ class State(TypedDict):
 Graph = CompiledStateGraph[State, None, State, State]
 
 
-def _on_job(step: Callable[[Job], str | None]) -> Callable[..., Any]:
-    return lambda state: step(state["job"])
+def _add(graph: StateGraph[State], name: str, *steps: Callable[[Job], None], then: str | Callable[[Job], str]) -> None:
+    """A node costs more than most steps do, so small steps share one."""
+
+    def run(state: State) -> Command[str] | None:
+        for step in steps:
+            step(state["job"])
+        return None if isinstance(then, str) else Command(goto=then(state["job"]))
+
+    if isinstance(then, str):
+        graph.add_node(name, run).add_edge(name, then)
+    else:
+        graph.add_node(name, run, destinations=get_args(get_type_hints(then)["return"]))
 
 
 def build(steps: Steps) -> Graph:
@@ -31,19 +42,10 @@ def build(steps: Steps) -> Graph:
         os.environ.pop(name, None)
 
     graph = StateGraph(State)
-    for name in ("parse", "screen", "classify", "read", "ask_model", "verify", "compare", "route"):
-        graph.add_node(name, _on_job(getattr(steps, name)))
-
-    def branch(node: str, choice: Callable[[Job], str]) -> None:
-        graph.add_conditional_edges(node, _on_job(choice), list(get_args(get_type_hints(choice)["return"])))
-
-    graph.add_edge(START, "parse")
-    branch("parse", steps.after_parse)
-    graph.add_edge("screen", "classify")
-    branch("classify", steps.after_classify)
-    graph.add_edge("read", "verify")
-    branch("ask_model", steps.after_model)
-    graph.add_edge("verify", "compare")
-    graph.add_edge("compare", "route")
-    graph.add_edge("route", END)
+    graph.add_edge(START, "sort")
+    _add(graph, "sort", steps.sort, then=steps.after_sorting)
+    _add(graph, "read", steps.read, then="verify")
+    _add(graph, "ask_model", steps.ask_model, then=steps.after_model)
+    _add(graph, "verify", steps.verify, steps.compare, then="route")
+    _add(graph, "route", steps.route, then=END)
     return graph.compile()

@@ -10,7 +10,7 @@ from config.errors import ServiceError
 from config.schema import load_schemas
 from config.settings import Settings
 from connectors import mail
-from rules import confidence, custom, guards, thread
+from rules import confidence, custom, guards, thread, trained
 from rules.analysis import Analysis
 from rules.classify import Verdict, by_headers, classify
 from rules.record import OTHER, Flag, Result
@@ -40,9 +40,6 @@ class Steps:
         if not job.forced_kind and (verdict := by_headers(job.document)):
             job.verdict, job.ruled_out = verdict, True
 
-    def after_parse(self, job: Job) -> Literal["screen", "route"]:
-        return "route" if job.ruled_out else "screen"
-
     def screen(self, job: Job) -> None:
         job.screening = guards.screen(job.document, self.desk)
         job.analysis = Analysis(job.document, self.schemas, self.desk, job.screening)
@@ -52,8 +49,18 @@ class Steps:
         job.verdict = classify(job.analysis, job.earlier.result.kind if job.earlier else None)
         if job.forced_kind and job.forced_kind != job.verdict.kind:
             job.verdict = overruled(job.forced_kind, None)
+        if self._reads_twice(job) and not (self.settings.model or job.recorded):
+            job.verdict = trained.reconsider(job.analysis, job.verdict)
 
-    def after_classify(self, job: Job) -> Literal["read", "ask_model", "route"]:
+    def sort(self, job: Job) -> None:
+        self.parse(job)
+        if not job.ruled_out:
+            self.screen(job)
+            self.classify(job)
+
+    def after_sorting(self, job: Job) -> Literal["read", "ask_model", "route"]:
+        if job.ruled_out:
+            return "route"
         worth_a_call = self.settings.model and not _is_listed_newsletter(job)
         if job.recorded or (job.recorded is None and worth_a_call):
             return "ask_model"
@@ -86,6 +93,8 @@ class Steps:
         confidence.apply(result, self.desk)
         if job.reader == "model":
             confidence.cross_check(result, verify(job.analysis, schema, builtin.read(job.analysis, schema)), schema)
+        elif self._reads_twice(job):
+            trained.judge(job.analysis.view(schema), job.proposal, result)
 
     def compare(self, job: Job) -> None:
         self._look_back(job)
@@ -100,6 +109,9 @@ class Steps:
         if schema:
             custom.apply(job.result, schema)
         route(job.result, schema)
+        # A follow-up would inherit an older value in its place, and a user's rule may rest on it.
+        if schema and not (job.follows or schema.rules or schema.computed or schema.item_computed):
+            trained.leave_out(job.result, schema)
         job.result.provenance = self._provenance.of(job)
 
     def hold_unless_kind(self, job: Job, kind: str) -> None:
@@ -108,6 +120,9 @@ class Steps:
         if kind != seen.kind and (seen.kind != OTHER or seen.intent != "office"):
             message = f"This may be {self._title(kind)}, or {self._title(seen.kind)}. Check which."
             job.flags.append(Flag(code="kind_unsure", message=message))
+
+    def _reads_twice(self, job: Job) -> bool:
+        return self.desk.second_reader and job.reader == "built-in"
 
     def _title(self, kind: str) -> str:
         return "other mail" if kind == OTHER else f"of the kind “{self.schemas[kind].title or kind}”"

@@ -1,4 +1,7 @@
-"""Runs the built-in reader, or the checks alone, on a mail made for one test."""
+"""Runs the built-in reader, or the checks alone, on a mail made for one test.
+
+The second reader is off, or a test of a rule could pass because the trained models held the mail.
+"""
 
 from functools import cache
 
@@ -10,7 +13,7 @@ from tests.support.flow import mail
 
 @cache
 def _flow():
-    return Flow(Settings())
+    return Flow(Settings(desk={"second_reader": False}))
 
 
 def extract(body="", subject="Request for quotation", **options):

@@ -59,6 +59,8 @@ _REASONS = {
     "unaccounted": "Left unread",
     "ocr": "Read from a picture",
     "other_role": "Means something else",
+    "sender_unsure": "Sender may be unsure",
+    "left_out": "Value left out",
     "typo": "Probably mistyped",
     "check_digit": "Wrong check digit",
     "sum_mismatch": "Amounts do not add up",
