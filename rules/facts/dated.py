@@ -1,10 +1,11 @@
 """What each date in a mail is the date of."""
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import dropwhile, islice, pairwise
 
 from config.schema import Schema
 from rules.facts.fact import CUE, HINT, LABEL, LOOSE_LABEL, OTHER, Fact, concept, is_old
+from rules.facts.names import is_name
 from rules.mentions import dates
 from rules.mentions.phrases import Hit
 from rules.mentions.scan import Scan
@@ -50,6 +51,10 @@ class _Cues:
         tokens = sentence.tokens
         self.floor = next((each.end for each in reversed(tokens[:first]) if each.kind is Kind.DATE), 0)
         ceiling = next((each.start for each in tokens[last + 1 :] if each.kind is Kind.DATE), sentence.end)
+        if ceiling < sentence.end:  # In "goods by 5 May and prices by 9 April", each date has its own cue.
+            ceiling = next(
+                (each.start for each in tokens[last + 1 :] if "and" in each.tags and each.end < ceiling), ceiling
+            )
         self.earlier = [hit for hit in reversed(self.names) if hit.start < tokens[first].start]
         self.later = self._in_clause([hit for hit in self.names if tokens[last].end <= hit.start < ceiling], last)
         self.near = self._in_clause([hit for hit in self.earlier if hit.start >= self.floor and hit not in used], first)
@@ -89,7 +94,7 @@ class _Cues:
     def _strength(self, cue: Hit, name: str) -> int:
         between = self.sentence.between(cue, self.first)
         # "Quote 200 bolts for 5 March" may mean either the quote or the bolts.
-        if name == "respond_by" and _counts(between):
+        if name == "respond_by" and (_counts(between) or self._turns_to_goods(between)):
             return HINT
         if name in AHEAD:
             if self.sentence.clause_of(cue) != self.sentence.tokens[self.first].clause and self._has_own_subject():
@@ -105,6 +110,11 @@ class _Cues:
             if cue not in self.near and len(between) > 1 and self._has_own_subject():
                 return HINT
         return LOOSE_LABEL if self._is_label(cue, name) or (name == "eta" and self._is_at_port(cue)) else CUE
+
+    def _turns_to_goods(self, between: list[Token]) -> bool:
+        """In "Quote this and get it to Gallup by 5 May", a place after the "and" shows that the goods are due."""
+        rest = dropwhile(lambda token: "and" not in token.tags, between)
+        return any(word.tags & {"to", "at"} and is_name(self.sentence, name) for word, name in pairwise(rest))
 
     def _is_common_noun(self, token: Token) -> bool:
         unknown = token.kind is Kind.WORD and token.tags <= {"link", "reference"} and len(token.text) > 3
@@ -255,6 +265,18 @@ def _mark_delayed(sentence: Sentence, facts: list[Fact]) -> None:
             fact.old = True
 
 
+def _weaken_own_deadline(sentence: Sentence, facts: list[Fact]) -> None:
+    """In "Our bid goes in on 9 May, so I need yours by 5 May" the later date is the buyer's own."""
+    tokens = sentence.tokens
+    dated = (index for index, token in enumerate(tokens) if token.kind is Kind.DATE)
+    due = [day for index in dated if _is_due(tokens, index, index) for day in tokens[index].days]
+    for fact in facts:
+        index = sentence.index_at(fact.span.start)
+        loose = fact.name == "respond_by" and fact.strength < LABEL and not _is_due(tokens, index, index)
+        if loose and any(day < own for day in due for own in tokens[index].days):
+            fact.strength = HINT
+
+
 def find(sentence: Sentence, schema: Schema) -> list[Fact]:
     periods = _labelled_periods(sentence, schema)
     facts: list[Fact] = []
@@ -264,6 +286,8 @@ def find(sentence: Sentence, schema: Schema) -> list[Fact]:
             facts.append(_fact(sentence, index, *found))
     if len(facts) > 1:
         _mark_delayed(sentence, facts)
+    if facts:
+        _weaken_own_deadline(sentence, facts)
     return facts
 
 

@@ -89,6 +89,8 @@ class _Places:
             return True
         if name == "carrier":
             return "position" in sentence.holder(label).tags
+        if sentence.source.text[label.start : label.end] in forms("ship_as_verb"):
+            return "article" not in at(sentence.tokens, sentence.index_at(label.start) - 1).tags
         via = any(word in sentence.source.text[label.start : label.end] for word in forms("via"))
         return via and name == OTHER and "carrier" in self._schema.fields
 
@@ -108,6 +110,8 @@ class _Places:
         if family == "name" and "ship" in at(self._sentence.tokens, index).tags:
             index += 1
         run = _labelled(self._sentence, index, family, plain=plain)
+        if family == "place" and "addressee" in label.tags and any_tagged(run, "legal_form"):
+            return  # The "To:" of a letter.
         yield from self._facts(name, family, run, LABEL if plain else LOOSE_LABEL)
 
     def _ship_or_carrier(self, index: int) -> Iterator[Fact]:

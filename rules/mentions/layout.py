@@ -31,7 +31,8 @@ _RUNS_ON = frozenset({"destination", "addressee", "other_place", "container_no"}
 _LONGEST = 1200  # A longer run without a full stop is cut at a space, so that the work on each stays bounded.
 _LONGEST_INDENT = 80
 _LONGEST_VALUE = 120  # Under a label.
-_NARROWEST_WRAP, _WIDEST_WRAP = 56, 100
+_NARROWEST_WRAP = 56
+_WIDEST_WRAP = {"text": 100, "pdf": 150}  # Small print fits more in a line.
 
 
 def _lines(source: Source, taken: list[Stretch]) -> list[Stretch]:
@@ -90,15 +91,15 @@ def _is_finished(line: str, after: str) -> bool:
     return not (is_day or after[0].isdigit() or last in forms("abbreviation"))
 
 
-def _wraps(line: str, after: str, *, bullet: bool, indented: bool) -> bool:
-    """Whether a line was broken by a mail program, not by its author."""
+def _wraps(line: str, after: str, widest: int, *, bullet: bool, indented: bool) -> bool:
+    """Whether a line was broken by a mail program or a page's margin, not by its author."""
     if not after.strip("-=_") or not line.strip("-=_") or _BULLET.match(after) or _LABELLED.match(after):
         return False
     if "\t" in line + after or "   " in line + after or _is_finished(line, after):
         return False
     if bullet:
         return indented and len(line) > _NARROWEST_WRAP
-    if len(line) > _WIDEST_WRAP or len(line) + len(after.split()[0]) < _NARROWEST_WRAP:
+    if len(line) > widest or len(line) + len(after.split()[0]) < _NARROWEST_WRAP:
         return False
     counts = line[0].isdigit() and after[0].isdigit()
     return not counts and not (_OPENS_AN_ENTRY.match(line) and _OPENS_AN_ENTRY.match(after))
@@ -124,7 +125,8 @@ def _ends_sentence(source: Source, start: int, end: int, stop: re.Match[str]) ->
     if word := stop[1]:
         tags = source.style.terms.tags(word)
         unit = source.text[stop.start() - 2 : stop.start()].rstrip()[-1:].isdigit() and means_any(tags, "bulk")
-        initial = len(word) == 1 and not word.isdigit() and not unit
+        closing = unit or source.text.endswith(tuple(forms("no_initial")), start, stop.end() - 1)
+        initial = len(word) == 1 and not word.isdigit() and not closing
         month = following.isdigit() and meaning(tags, "months")
         if initial or month or word in forms("abbreviation"):
             return False
@@ -201,11 +203,12 @@ class _Splitter:
     def _unwrap(self, start: int, end: int, zones: frozenset[Zone], *, bullet: bool) -> int:
         """Takes the lines into which this one was wrapped, and gives the end of the last."""
         part = self._source.part
-        if part.format not in ("text", "pdf") or Zone.SIGNATURE in zones:
+        if part.format not in _WIDEST_WRAP or Zone.SIGNATURE in zones:
             return end
         while self._unread:
             first, last = self._unread[-1]
-            wraps = _wraps(self._text[start:end], self._text[first:last], bullet=bullet, indented=first - end > 2)
+            line, after = self._text[start:end], self._text[first:last]
+            wraps = _wraps(line, after, _WIDEST_WRAP[part.format], bullet=bullet, indented=first - end > 2)
             if not wraps or part.zones_at(first) != zones:
                 break
             start, end = self._unread.pop()

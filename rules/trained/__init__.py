@@ -12,12 +12,16 @@ __all__ = ["judge", "leave_out", "reconsider"]
 
 _DOUBTFUL = 0.8
 _LIKELY_BUSINESS = 0.4  # Less than even, since a lost mail costs more than a held one.
+_FEWEST_TOKENS = 7  # Of fewer, the classifier only says how common business mail is.
 _DOUBT = "The sender may be unsure of something here, or may be changing it."
 
 
 def reconsider(analysis: Analysis, verdict: Verdict) -> Verdict:
     """Holds a mail that would be ignored only because no word list knows its wording."""
     if verdict.kind != OTHER or verdict.hold or verdict.intent != "office":
+        return verdict
+    said = sum(len(sentence.tokens) for sentence in bags.spoken(analysis.scan))
+    if said < _FEWEST_TOKENS and not analysis.document.attachments:
         return verdict
     model = model_for(analysis.scan, BUSINESS)
     if model and model.chance(bags.of_mail(analysis)) >= _LIKELY_BUSINESS:

@@ -1,5 +1,7 @@
 """A value must not pass because the mail's other statement of it was the weaker one."""
 
+import pytest
+
 from tests.support.flow import holding
 from tests.support.reading import extract
 
@@ -39,3 +41,16 @@ def test_a_label_after_a_date_is_not_for_the_next_date():
     fields = extract("订舱号DH2766042，预计3月8日开航，3月16日到港。", "订舱确认").fields
 
     assert (fields["etd"].normalized, fields["eta"].normalized) == ("2027-03-08", "2027-03-16")
+
+
+@pytest.mark.parametrize(
+    ("terms", "respond_by"),
+    [
+        ("I need stock on the floor by 7 May and your numbers by 30 March.", "2027-03-30"),
+        ("Our tender goes in on 24 March so I need yours by 20 March.", None),
+        ("Quote these and get them to Tulsa by 14 April.", None),
+        ("May I hear from you by Friday, 19 March?", "2027-03-19"),
+    ],
+)
+def test_a_date_of_the_goods_or_of_the_buyers_own_bid_is_no_deadline_for_ours(terms, respond_by):
+    assert extract(f"Please quote 40 pcs of VX-40.\n\n{terms}").fields["respond_by"].normalized == respond_by

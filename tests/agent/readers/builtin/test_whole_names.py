@@ -69,3 +69,13 @@ def test_a_chinese_line_number_is_no_part_of_the_name():
     result = extract("请报价：\n一、帆布，800米；\n二、府绸，650米。")
 
     assert [item["product"].value for item in result.items] == ["帆布", "府绸"]
+
+
+@pytest.mark.parametrize(("line", "name"), [("ADVANCE SHIP NOTICE", "vessel"), ("To: Tolva Ltd", "port_of_discharge")])
+def test_a_title_or_an_addressee_is_no_ship_or_port(line, name):
+    assert extract(f"{line}\n\nB/L no: BSF2701884\nETA: 2027-03-04", "Shipping advice").fields[name].value is None
+
+
+def test_payment_terms_end_with_their_sentence():
+    result = extract(f"{ASKING} Payment 100% advance by T/T. Please revert soon.")
+    assert result.fields["payment_terms"].value == "100% advance by T/T"
