@@ -58,7 +58,8 @@ class _Number:
 
     def _repeats(self, used: set[Decimal]) -> bool:
         other_thing = any(line.named and not self.items.names_kept(line) for line in self.lines)
-        if self.has_noun and not self.following[0].tags and "add" in self.sentence.role_tags:
+        opens = self.token.strength >= PLACED or "add" in self.sentence.role_tags
+        if self.has_noun and not self.following[0].tags and opens:
             other_thing = other_thing or not self.items.speaks_of(self.following)
         if not self.sentence.listed and self.items.at(self.sentence.span) and not self.in_subject:
             # Beside the line that it would repeat, it is more likely as many of something else.

@@ -97,6 +97,8 @@ class Request:
         if intents["order"] and not titled:
             return held(OTHER, "order", "This looks like an order, not a request for a quote.", "purchase_order")
         if self._is_offer():
+            if self.asked and self.lines and not (self.priced or self.bulk or self.inside):
+                return held("rfq", "request", "This reads like an offer, but it lists things with no prices.")
             return Verdict(OTHER, "own_quote" if self.inside else "offer")
         return Verdict(OTHER, "newsletter") if self._is_newsletter() else None
 

@@ -179,6 +179,8 @@ def _by_label(sentence: Sentence, first: int, last: int, schema: Schema) -> Mean
         name = concept(label.tags, schema, "date") if _reaches(sentence.tokens, index, first, last) else None
         if not name or _trails_another_date(sentence, label):
             continue
+        if sentence.after(label).text == "," and IS_HAN.match(sentence.holder(label).text):
+            continue  # In "请报交期，5月8日前回复" the comma ends a sentence.
         if subject := _subject(sentence, label, name, schema):
             return subject, LOOSE_LABEL
         if name == OTHER and not plain and _Cues(sentence, first, last, schema, set()).meaning():
@@ -232,10 +234,19 @@ def _has_passed(sentence: Sentence, token: Token, *, due: bool) -> bool:
     return max(token.days) < today or (max(token.days) == today and not due and not token.form)
 
 
+def _is_payment_period(sentence: Sentence, token: Token) -> bool:
+    """As in "We pay within 30 days of delivery"."""
+    cues = (hit for hit in sentence.cues if hit.start < token.start and sentence.clause_of(hit) == token.clause)
+    last = max(cues, key=lambda hit: hit.start, default=None)
+    return token.form == "relative" and last is not None and "payment_terms" in last.tags
+
+
 def _fact(sentence: Sentence, index: int, name: str, strength: int) -> Fact:
     token, due = sentence.tokens[index], _is_due(sentence.tokens, index, index)
     passed = strength < LABEL and _has_passed(sentence, token, due=due)
-    if name in AHEAD and (passed or sentence.has_role(token.clause, "rival", "past")):
+    if name in AHEAD and (
+        passed or _is_payment_period(sentence, token) or sentence.has_role(token.clause, "rival", "past")
+    ):
         name = OTHER
     if not token.days and strength > HINT and sentence.source.part.format == "subject" and name not in AHEAD:
         strength = HINT  # "Week 48 grapes loaded" names the shipment.

@@ -88,6 +88,7 @@ def _is_word_of_name(sentence: Sentence, index: int) -> bool:
     if not (labels == {"other_identifier"} or (not labels and means_any(token.tags, "months", "weekdays"))):
         return False
     closes = after.kind in (Kind.EDGE, Kind.GAP) or after.text in (",", "/", "(", *forms("voyage_prefix"))
+    closes |= sentence.written(token).isupper() and sentence.written(after).islower()
     return closes or HEADED_VOYAGE.fullmatch(sentence.source.text, after.start, after.end) is not None
 
 

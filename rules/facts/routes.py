@@ -58,11 +58,18 @@ class _Phrase:
             return True
         return "destination" in self.tags and bool(self.word.tags & {"to", "at"})
 
+    def _is_denied(self) -> bool:
+        """As in "Don't send it to Perth"."""
+        said = self.sentence.source.text[self.sentence.start : self.word.start].rpartition(",")[2]
+        return any(f" {words} " in f" {said}" for words in forms("denial"))
+
     def destination(self, used: set[Hit]) -> Stop | None:
         """Cues in `used` have been taken by the places before this one."""
         towards = self.word.tags & {"to", "at"}
         if "from" in self.word.tags and not towards:
             return None
+        if self._is_denied():
+            return Stop(OTHER, self.run, CUE)
         own = self._is_own_site()
         sent = self._is_sent_there() and (own or self.leading not in used)
         noun = self.sentence.source.style.capital_nouns and "article" in self.sentence.tokens[self.index + 1].tags
@@ -116,6 +123,8 @@ def _after_preposition(sentence: Sentence, index: int, used: set[Hit], *, shippi
         return None
     if len(run) == 1 and any(hit.start == run[0].start and "container_no" in hit.tags for hit in sentence.labels):
         return None  # "Im Container verladen"
+    if len(run) == 1 and run[0].means("packs") and sentence.source.style.capital_nouns:
+        return None  # "Auf Paletten"
     phrase = _Phrase(sentence, index, run)
     return phrase.port() if shipping else phrase.destination(used)
 

@@ -21,6 +21,8 @@ _BULLET = re.compile(
 )
 _DOTTED_DAY = re.compile(r"\d{1,2}\. (\w+)")
 _DAY_AT_END = re.compile(r"(?<![\d.,/-])\d{1,2}$")
+_DAY_BEFORE = re.compile(r"\d(?:st|nd|rd|th|\.)? $")
+_YEAR = re.compile(r"\s+20\d\d\b")
 _LABELLED = re.compile(r"[^\W\d][^:,\n]{0,28}:(?:\s|[^\x00-\x7f])")
 _OPENS_AN_ENTRY = re.compile(r"[a-z]{1,4}-?\d|[a-z]\. ")  # A code, or a letter that is an initial where it is alone.
 _RULE = re.compile(r"[-=+|:_ ]+")
@@ -127,7 +129,10 @@ def _ends_sentence(source: Source, start: int, end: int, stop: re.Match[str]) ->
         unit = source.text[stop.start() - 2 : stop.start()].rstrip()[-1:].isdigit() and means_any(tags, "bulk")
         closing = unit or source.text.endswith(tuple(forms("no_initial")), start, stop.end() - 1)
         initial = len(word) == 1 and not word.isdigit() and not closing
-        month = following.isdigit() and meaning(tags, "months")
+        dated = _DAY_BEFORE.search(source.text, max(start, stop.start() - 4), stop.start()) and not _YEAR.match(
+            source.text, stop.end()
+        )
+        month = following.isdigit() and meaning(tags, "months") and not dated
         if initial or month or word in forms("abbreviation"):
             return False
     return not _follows_day(source, start, stop)

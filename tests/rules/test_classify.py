@@ -78,3 +78,11 @@ def test_a_bill_in_plain_words_is_held():
     result = extract("My bill for the roof comes to £640. Please pay it within 14 days.", "Last week")
 
     assert (result.kind, result.route) == ("invoice", "review")
+
+
+def test_a_buyer_who_boasts_like_a_seller_is_not_ignored():
+    body = (
+        "We are a leading manufacturer. Our factory needs your quote for:\n- 48 pcs housing SN-516\n- 24 pcs bush TL-30"
+    )
+
+    assert extract(body, "Housings").kind == "rfq"

@@ -1,6 +1,6 @@
 """Where in its sentence a number stands, and the kinds of unit."""
 
-from rules.items.spot import Spot, tagged
+from rules.items.spot import Spot, says, tagged
 from rules.mentions.sentences import Sentence
 from rules.mentions.tokens import Kind, Token
 
@@ -39,7 +39,8 @@ def opens_item(spot: Spot) -> bool:
             return not spoken or (sentence.question and not verb)
         if before.text == "." and (spot.near(-back - 1).role == "position" or spot.index - back <= 1):
             return True
-        if "filler" not in before.tags:
+        polite = before.text == "," and any(says(spot.near(step - back), "please") for step in (-1, 1))
+        if "filler" not in before.tags and not polite:
             # "Dazu kämen 300 Schirme": one verb may stand between the cue and the count.
             if verb or back > 2 or not _could_be_verb(sentence, before):
                 return False

@@ -31,7 +31,9 @@ def _follows_pack(spot: Spot) -> bool:
     before, earlier = spot.before, spot.near(-2)
     if is_pack(before) and ("each" in earlier.tags or says(earlier, "per")):
         return True
-    return says(before, "packed") or (_is_one_pack(before) and before.end == spot.token.start)
+    if says(before, "packed") and (earlier.means("packs") or earlier.kind is not Kind.WORD or "filler" in earlier.tags):
+        return True  # "每箱装24个", but not the suits of "西装200套".
+    return _is_one_pack(before) and before.end == spot.token.start
 
 
 def _precedes_pack(spot: Spot) -> bool:

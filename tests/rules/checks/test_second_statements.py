@@ -54,3 +54,24 @@ def test_a_label_after_a_date_is_not_for_the_next_date():
 )
 def test_a_date_of_the_goods_or_of_the_buyers_own_bid_is_no_deadline_for_ours(terms, respond_by):
     assert extract(f"Please quote 40 pcs of VX-40.\n\n{terms}").fields["respond_by"].normalized == respond_by
+
+
+@pytest.mark.parametrize(
+    ("terms", "name"),
+    [
+        ("Payment will be made within 30 days of delivery.", "delivery_date"),
+        ("It must reach me by 25 March.", "delivery_date"),
+        ("请报价格及交期，3月28日前回复。", "delivery_date"),
+        ("Don't send anything to Perth.", "destination"),
+        ("配件3月10日寄到那里即可。", "destination"),
+        ("Lieferung auf Paletten ist für uns in Ordnung.", "destination"),
+    ],
+)
+def test_words_that_only_resemble_a_term_of_delivery_are_none(terms, name):
+    assert extract(f"Please quote 40 pcs of VX-40.\n\n{terms}").fields[name].value is None
+
+
+def test_the_day_of_a_payment_or_of_leave_is_no_day_of_the_voyage():
+    result = extract("B/L no: BSF2701884\n\nBalance is due on 2 April. I'm on leave from 15 March.", "Shipping advice")
+
+    assert (result.fields["eta"].value, result.fields["etd"].value) == (None, None)

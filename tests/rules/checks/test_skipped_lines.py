@@ -116,3 +116,18 @@ def test_a_size_before_a_name_is_no_count_if_one_follows():
 
 def test_a_vendor_number_is_no_count():
     assert extract("VENDOR 583017 ACME SUPPLY\n\nPlease quote 40 pcs of VX-40.").route == "verified"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "Please quote:\n\n7 side awnings 2 m, yellow\n7 oak worktops",
+        "Please quote these two:\n\nAudio codec TL-3104 - 2,000 pcs\nStereo jack SJ-3523 - qty TBC",
+        "请报价：拖鞋2000双，牙具套装1500套。",
+        "Our season opens on 15 May. 9 awnings are needed. Please also quote 4 worktops.",
+    ],
+)
+def test_a_second_line_is_read_or_holds_the_mail(body):
+    result = extract(body)
+
+    assert result.route == "review" or len(result.items) == 2
