@@ -63,7 +63,8 @@ class _Number:
             other_thing = other_thing or not self.items.speaks_of(self.following)
         if not self.sentence.listed and self.items.at(self.sentence.span) and not self.in_subject:
             # Beside the line that it would repeat, it is more likely as many of something else.
-            other_thing = other_thing or not self.items.speaks_of(self.following)
+            joined = "and" in self.before.tags and self.has_noun
+            other_thing = other_thing or joined or not self.items.speaks_of(self.following)
         return bool(used.intersection(self.token.values)) and (self.in_subject or not other_thing)
 
     def _is_an_article(self) -> bool:

@@ -5,18 +5,20 @@ from collections.abc import Iterator
 from rules.analysis import View
 from rules.document import Span
 from rules.items import Items
+from rules.items.quantities.placing import COUNTED
 from rules.items.spot import Spot, speaks, tagged
 from rules.mentions.tokens import Kind, is_content
 
 _SIZES = ("dimension", "pack")
-_EXPLAINED = ("past", "forecast", "minimum", "stock", "sample", "rival", "background")
+_EXPLAINED = ("past", "forecast", "minimum", "stock", "sample", "rival", "background", "reference")
 
 
 def _opens_a_line(spot: Spot) -> bool:
     """Whether a number stands right after the request, or after the "and" between two things."""
     if spot.follows_and:
         return spot.near(-2).kind is not Kind.NUMBER and any(token.strength for token in spot.tokens[: spot.index])
-    return any(hit.end == spot.before.end for hit in tagged(spot.sentence.roles, "asking"))
+    lead = spot.near(-2) if spot.before.text == ":" or "purpose" in spot.before.tags else spot.before
+    return any(hit.end in (spot.before.end, lead.end) for hit in tagged(spot.sentence.roles, "asking"))
 
 
 def _is_sized(spot: Spot) -> bool:
@@ -30,7 +32,8 @@ def _is_sized(spot: Spot) -> bool:
 
 def _is_explained_by_its_name(spot: Spot) -> bool:
     """As in "20 sample trays" and "8 settling tanks", but not in "20 samples" or "our 12 vans"."""
-    return spot.token.role in _EXPLAINED and spot.after.kind is Kind.WORD and is_content(spot.near(2))
+    name = spot.after if spot.token.measure in COUNTED else spot.near(2)
+    return spot.token.role in _EXPLAINED and spot.after.kind is Kind.WORD and is_content(name)
 
 
 def _is_in_a_code(spot: Spot) -> bool:
@@ -43,7 +46,8 @@ def _is_in_a_code(spot: Spot) -> bool:
 
 def mistaken_counts(view: View, items: Items) -> Iterator[Span]:
     for sentence in view.scan.current:
-        if sentence.source.part.id != "body" or not speaks(sentence, "asking"):
+        asks = speaks(sentence, "asking") or (speaks(sentence, "request") and items.at(sentence.span))
+        if sentence.source.part.id != "body" or not asks:
             continue
         for spot in (
             Spot(sentence, index) for index, token in enumerate(sentence.tokens) if token.kind is not Kind.WORD

@@ -47,7 +47,7 @@ def test_a_label_after_a_date_is_not_for_the_next_date():
     ("terms", "respond_by"),
     [
         ("I need stock on the floor by 7 May and your numbers by 30 March.", "2027-03-30"),
-        ("Our tender goes in on 24 March so I need yours by 20 March.", None),
+        ("Our tender goes in on 24 March so I need yours by 20 March.", "2027-03-20"),
         ("Quote these and get them to Tulsa by 14 April.", None),
         ("May I hear from you by Friday, 19 March?", "2027-03-19"),
     ],

@@ -131,3 +131,17 @@ def test_a_second_line_is_read_or_holds_the_mail(body):
     result = extract(body)
 
     assert result.route == "review" or len(result.items) == 2
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "What can you do on 24 solid tyres 7.00-12 and 24 press-on tyres 18x7x12?",
+        "Let's get a price: 8,000 amber glass jars 120 ml and 8,000 aluminium lids.",
+        "Gerne hätten wir eine Offerte für 120 Packungen Sauger SS-15 sowie 30 Schachteln Mundschutz MS-3.",
+    ],
+)
+def test_one_of_two_things_in_a_sentence_is_not_explained_away(body):
+    result = extract(body)
+
+    assert result.route == "review" or len(result.items) == 2
