@@ -22,7 +22,9 @@ def is_spare(result: Result, schema: Schema, path: str) -> bool:
 def leave_out(result: Result, schema: Schema) -> None:
     """Passes a routed mail that nothing else holds. A person who must look at it anyway sees the value."""
     doubted = {path: field for path, field in result.walk() if field.reasons}
-    if not 0 < len(doubted) <= _MOST_LEFT_OUT or any(flag.holds for flag in result.flags):
+    # The lines of a price break share one name.
+    different = {(path.rpartition(".")[2], field.value) for path, field in doubted.items()}
+    if not 0 < len(different) <= _MOST_LEFT_OUT or any(flag.holds for flag in result.flags):
         return
     if not all(field.reasons == [UNCONFIRMED] and is_spare(result, schema, path) for path, field in doubted.items()):
         return

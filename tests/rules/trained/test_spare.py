@@ -65,3 +65,11 @@ def test_a_field_marked_key_is_held(tmp_path):
     leave_out(result, load_schemas(tmp_path)["rfq"])
 
     assert (result.route, result.fields["destination"].value) == ("review", "Leeds")
+
+
+def test_the_name_of_a_price_break_counts_once():
+    result = record("items[0].product")
+    result.items += [record("items[0].product").items[0] for _ in range(2)]
+    leave_out(result, RFQ)
+
+    assert result.route == "verified"
