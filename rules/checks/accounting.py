@@ -34,6 +34,9 @@ class _Number:
 
     def is_loose(self, used: set[Decimal], names: list[Span]) -> bool:
         token, sentence = self.token, self.sentence
+        lines = [line for line in self.items.at(token.span) if line.quantity]
+        if not self.in_subject and any(map(self._goes_with_the_count, lines)):
+            return True
         if self._repeats(used) or self._is_an_article():
             return False
         if token.strength == SURE or self._follows_request():
@@ -48,24 +51,45 @@ class _Number:
             return True
         if self._is_boilerplate():
             return False
-        if sentence.listed and (lines := [line for line in self.items.at(token.span) if line.quantity]):
+        if sentence.listed and lines:
             return self._starts_a_second_item(lines[0]) or self._is_asked_for_before(lines[0])
         return self._is_loose_in_prose(names)
+
+    def _goes_with_the_count(self, line: Line) -> bool:
+        """As in "40 or 200 pcs", "40 strips / 120 strips" and "24 boots with 72 labels", whatever the unit or link."""
+        token, count = self.token, line.quantity
+        if token.measure or count is None or not (token.value and count.value):
+            return False
+        spot = Spot.of(self.sentence, token)
+        if "or" in self.after.tags and count in (spot.near(2), spot.near(3)):
+            return True
+        named = self.has_noun and any(len(word.text) > _LONGEST_UNIT for word in self.following[:2])
+        counted = Spot.of(self.items.scan.sentence_at(count.span), count).after
+        if (named and self.after.text == counted.text) or "color" in self.after.tags & counted.tags:
+            return True
+        spoken = not self.sentence.bullet and "request" in self.sentence.role_tags
+        return spoken and named and count.start < token.start and count.value > 1 and token.value % count.value == 0
 
     def _follows_request(self) -> bool:
         asked = follows_request(Spot.of(self.sentence, self.token))
         return asked and not self.in_subject and not self._is_boilerplate()
 
     def _repeats(self, used: set[Decimal]) -> bool:
-        other_thing = any(line.named and not self.items.names_kept(line) for line in self.lines)
-        opens = self.token.strength >= PLACED or "add" in self.sentence.role_tags
-        if self.has_noun and not self.following[0].tags and opens:
-            other_thing = other_thing or not self.items.speaks_of(self.following)
-        if not self.sentence.listed and self.items.at(self.sentence.span) and not self.in_subject:
-            # Beside the line that it would repeat, it is more likely as many of something else.
+        return bool(used.intersection(self.token.values)) and (self.in_subject or not self._counts_another_thing())
+
+    def _counts_another_thing(self) -> bool:
+        """Two lines often have the same count."""
+        items, sentence = self.items, self.sentence
+        if any(line.named and not items.names_kept(line) for line in self.lines):
+            return True
+        spoken = not sentence.listed or "request" in sentence.role_tags
+        if spoken and items.at(sentence.span):
             joined = "and" in self.before.tags and self.has_noun
-            other_thing = other_thing or joined or not self.items.speaks_of(self.following)
-        return bool(used.intersection(self.token.values)) and (self.in_subject or not other_thing)
+            return joined or not items.speaks_of(self.following)
+        if self.has_noun and not items.speaks_of(self.following):
+            return True
+        words = [token for token in sentence.tokens if token.clause == self.token.clause and is_content(token)]
+        return bool(words) and not items.speaks_of(words)
 
     def _is_an_article(self) -> bool:
         """Such as "one" and "two" in running text, and the 1 of "page 1 of 1"."""

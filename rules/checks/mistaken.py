@@ -16,7 +16,8 @@ _EXPLAINED = ("past", "forecast", "minimum", "stock", "sample", "rival", "backgr
 def _opens_a_line(spot: Spot) -> bool:
     """Whether a number stands right after the request, or after the "and" between two things."""
     if spot.follows_and:
-        return spot.near(-2).kind is not Kind.NUMBER and any(token.strength for token in spot.tokens[: spot.index])
+        counted = speaks(spot.sentence, "add") or any(token.strength for token in spot.tokens[: spot.index])
+        return spot.near(-2).kind is not Kind.NUMBER and counted
     lead = spot.near(-2) if spot.before.text == ":" or "purpose" in spot.before.tags else spot.before
     return any(hit.end in (spot.before.end, lead.end) for hit in tagged(spot.sentence.roles, "asking"))
 
@@ -46,7 +47,7 @@ def _is_in_a_code(spot: Spot) -> bool:
 
 def mistaken_counts(view: View, items: Items) -> Iterator[Span]:
     for sentence in view.scan.current:
-        asks = speaks(sentence, "asking") or (speaks(sentence, "request") and items.at(sentence.span))
+        asks = speaks(sentence, "asking", "add") or (speaks(sentence, "request") and items.at(sentence.span))
         if sentence.source.part.id != "body" or not asks:
             continue
         for spot in (

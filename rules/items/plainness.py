@@ -8,7 +8,7 @@ from rules.items.describe import code_in
 from rules.items.line import UNCLEAR, Line
 from rules.items.quantities import PLACED, SURE
 from rules.items.quantities.placing import COUNTED, opens_item
-from rules.items.spot import Spot, speaks, tagged
+from rules.items.spot import Spot, says, speaks, tagged
 from rules.mentions.scan import Scan
 from rules.mentions.sentences import Sentence
 from rules.mentions.tokens import Kind, Token, any_tagged, at, is_content, spanning
@@ -120,6 +120,8 @@ class _Shape:
             return True  # "72 of them, in smoke grey"
         if len(self.name) != 1:
             return False
+        if says(self.name[0], "bare_size"):
+            return True
         word = self.scan.document.text(self.name[0].span)
         if IS_HAN.match(word):
             return len(word) == 1
@@ -149,7 +151,7 @@ class _Shape:
 
     def _has_two_codes(self) -> bool:
         """In running text, the second is most often of a line whose count was missed."""
-        if self.sentence.listed or self.count.form == "break":
+        if (self.sentence.listed and not speaks(self.sentence, "asking")) or self.count.form == "break":
             return False
         tokens = self.sentence.within(self.line.region.start, self.line.region.end)
         codes = (token for token in tokens if token.kind is Kind.CODE and code_in(self.sentence, [token]))
@@ -161,7 +163,9 @@ class _Shape:
             return not self._leads() and is_content(after) and after.start > token.end and not self._closes_its_line()
         if "times" in before.tags and self.count.measure == "bulk" and token is self.name[-1]:
             return at(self.name, index - 2).kind is not Kind.NUMBER
-        if "and" in before.tags:
+        if is_content(after) and after.text == self.spot.after.text:
+            return True  # "200 cones / 600 cones", in a unit that no list has.
+        if before.tags & {"and", "or"}:
             return at(self.name, index - 2).kind is not Kind.NUMBER
         return before.text == "," and "times" in after.tags & self.spot.after.tags and not self.sentence.listed
 

@@ -1,9 +1,13 @@
 """A record is not held for an optional value alone. One that the readers disagree on is left out, with a note."""
 
+import re
+
 from config.schema import Schema
 from rules.record import Field, Flag, Result, Route
 
 UNCONFIRMED = "unconfirmed"
+# A name that is left out must take no line with it.
+_MAY_COUNT = re.compile(r"(?<![\w.,/-])\d[\d.,]* [^\W\d]{4}")
 _MOST_LEFT_OUT = 2  # More show that the mail is of a sort that neither reader knows.
 
 
@@ -16,7 +20,7 @@ def is_spare(result: Result, schema: Schema, path: str) -> bool:
     if not holder or spec.type not in ("product", "identifier"):
         return True
     coded = "part_number" in schema.items and result.get(f"{holder}.part_number").answered
-    return spec.type == "product" and coded
+    return spec.type == "product" and coded and not _MAY_COUNT.search(result.get(path).value or "")
 
 
 def leave_out(result: Result, schema: Schema) -> None:

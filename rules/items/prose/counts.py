@@ -69,7 +69,11 @@ def _miscounts(token: Token, packs: Token) -> bool:
     return token.value not in (packs.pack_size, packs.value * packs.pack_size)
 
 
-def _restate(token: Token, chosen: list[Token]) -> None:
+def _restate(sentence: Sentence, token: Token, chosen: list[Token]) -> None:
+    spot = Spot.of(sentence, token)
+    if (spot.follows_and or "or" in spot.before.tags) and is_content(spot.after):
+        token.strength = SURE  # "(and 36 pumps, if you have them)" is left for accounting to find.
+        return
     outer = next((each for each in reversed(chosen) if each.start < token.start and not each.role), None)
     if outer and outer.values != token.values:
         same_unit = bool(token.measure) and token.unit == outer.unit
@@ -92,7 +96,7 @@ def counts_in(sentence: Sentence) -> list[Token]:
     in_words = [token for token in others if token.form == "spelled" and (token.value or 0) > _LARGEST_DIGIT]
     for token in chosen + in_words:
         if token in inside or _converts(sentence, token, chosen[0]):
-            _restate(token, chosen)
+            _restate(sentence, token, chosen)
     return [token for token in chosen if not token.role and token not in inside]
 
 

@@ -64,6 +64,8 @@ def _is_pack_size(spot: Spot) -> bool:
     if is_pack(holder) or holder.measure == "pack" or holder.unit == "set":
         if "times" in before.tags and holder.kind is Kind.WORD and not token.measure:
             return False  # "Seal kit x 6"
+        if before.text == "/" and token.unit and token.unit == holder.unit:
+            return False  # "12 boxes / 60 boxes"
         if before.tags & {"of", "times"} or before.text in ("/", "@", "="):
             # "20 boxes of 5 ml syringes" and "12 cajas de 100 guantes" both leave the outer count as the quantity.
             return True

@@ -145,3 +145,26 @@ def test_one_of_two_things_in_a_sentence_is_not_explained_away(body):
     result = extract(body)
 
     assert result.route == "review" or len(result.items) == 2
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "Please quote thread, item PA-20: 200 hanks / 600 hanks.",
+        "Please quote stem seal, item PA-81: 12 boxes / 60 boxes.",
+        "Was kosten Schlitzrinnen, Art. PA-70, bei 40 bzw. 200 Stück?",
+        "Please quote 24 walker boots with 72 liners to match.",
+        "Please quote 12 ankle braces (and 36 straps if you have them).",
+        "Please quote:\n- Plunger seal PA-57: 60 black / 120 white",
+        "Please quote:\nload pins (PA-22) 12 skeins\nbinding wire 12 skeins",
+        "Please quote 150 panels (PA-53). 150 coin changers would be useful too.",
+    ],
+)
+def test_a_second_count_is_read_or_held_whatever_its_unit_or_link(body):
+    result = extract(body)
+
+    assert result.route == "review" or len(result.items) == 2
+
+
+def test_a_feature_that_is_no_multiple_of_the_count_is_no_line():
+    assert extract("Please quote 8 sprockets with 21 teeth, ref. SP-21.").route == "verified"

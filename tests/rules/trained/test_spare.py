@@ -73,3 +73,11 @@ def test_the_name_of_a_price_break_counts_once():
     leave_out(result, RFQ)
 
     assert result.route == "verified"
+
+
+def test_a_name_that_may_hide_a_count_is_not_left_out():
+    result = record("items[0].product")
+    result.items[0]["product"].value = "hanks / 600 hanks"
+    leave_out(result, RFQ)
+
+    assert result.route == "review"

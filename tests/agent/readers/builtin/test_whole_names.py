@@ -79,3 +79,17 @@ def test_a_title_or_an_addressee_is_no_ship_or_port(line, name):
 def test_payment_terms_end_with_their_sentence():
     result = extract(f"{ASKING} Payment 100% advance by T/T. Please revert soon.")
     assert result.fields["payment_terms"].value == "100% advance by T/T"
+
+
+@pytest.mark.parametrize("place", ["Da Nang", "Dar es Salaam", "Santa Maria da Feira"])
+def test_a_place_keeps_its_small_words(place):
+    assert extract(f"{ASKING} Terms are CIF {place}.").fields["destination"].value == place
+
+
+def test_a_bare_size_is_no_name():
+    assert extract("Please quote the brace:\nSmall (AB-300-S) - 120\nLarge (AB-300-L) - 180").route == "review"
+
+
+def test_a_tracking_number_keeps_its_last_group():
+    result = extract("Tracking is AL 5520 8841 07 and it arrives on 5 March.", "Shipping advice")
+    assert result.fields["tracking_number"].value == "AL 5520 8841 07"
