@@ -30,7 +30,8 @@ _SHORTEST_PREFIXED = 5  # Characters of a code that starts with its label.
 @cache
 def _code_pattern() -> re.Pattern[str]:
     """Such as "AB 4471/2" or "4471 0032", where the last group is not a count."""
-    group = rf"(?<=\d\d) \d{{3,4}}(?!\w|[.,/-]\w| {any_form('count_mark')}\b)|(?<=\d{{4}} \d{{4}}) \d\d?(?=\.?(?:\n|$)|[,.]? {any_form('code_link')} )"
+    last = rf"(?<=\d{{4}} \d{{4}}) \d\d?(?=\.?(?:\n|$)|[,.]? {any_form('code_link')} )"
+    group = rf"(?<=\d\d) \d{{3,4}}(?!\w|[.,/-]\w| {any_form('count_mark')}\b)|{last}"
     return re.compile(rf"(?:[A-Z]{{1,4}} (?=\d{{3}}))?[A-Za-z0-9]+(?:[-/_.][A-Za-z0-9]+)*(?:{group})*")
 
 
