@@ -6,7 +6,7 @@ from rules.record import Proposal
 from tests.support.flow import holding, mail
 
 HEDGED = "Please quote 350 pcs of VX-40. The stores are still counting, so expect the figure to come down."
-BILL = "Two days on your roof, comes to £640 all in. Pay it into the usual account when you can."
+NOTICE = "The lorry left our yard this morning and should be with you tomorrow."
 
 
 def flow(second_reader):
@@ -15,8 +15,8 @@ def flow(second_reader):
 
 @pytest.mark.parametrize(
     ("raw", "alone", "code"),
-    [(mail(HEDGED), "verified", "sender_unsure"), (mail(BILL, "Last week"), "ignored", "kind_unsure")],
-    ids=["hedge", "bill"],
+    [(mail(HEDGED), "verified", "sender_unsure"), (mail(NOTICE, "Pallets"), "ignored", "kind_unsure")],
+    ids=["hedge", "notice"],
 )
 def test_it_holds_what_no_word_list_knows_unless_it_is_turned_off(raw, alone, code):
     assert code in holding(flow(True).run(raw, "a.eml").result)
