@@ -5,8 +5,9 @@ from rules.checks.finding import Finding
 from rules.document import Span, Zone
 from rules.facts.fact import CUE, is_old
 from rules.items import Items, Line
+from rules.items.spot import Spot
 from rules.mentions.identifiers import bare, is_part_code
-from rules.mentions.tokens import Kind, Token
+from rules.mentions.tokens import Kind, Token, is_content
 
 _MONEY = ("target_price", "unit_price", "amount")
 _IDENTITY = ("part_number", "product")
@@ -42,13 +43,21 @@ class LineJudge:
             found.doubts.append("other_row")
         else:
             line = next((line for line in wanted if line in homes), wanted[0])
-            # Where the scanner had to guess, another reader's agreement settles it.
-            found.doubts += [doubt for doubt in line.doubts if copied or doubt != "unclear_line"]
+            # Where the scanner had to guess, another reader's agreement settles it, unless it made two guesses.
+            guessed = copied or self._has_rival(line, token, homes)
+            found.doubts += [doubt for doubt in line.doubts if guessed or doubt != "unclear_line"]
             found.supported = True
 
+    def _has_rival(self, line: Line, token: Token, homes: list[Line]) -> bool:
+        """As the 3 and the 3,800 of "3 tanks, 3,800 litre" have. Price breaks are no rivals."""
+        alike = (other for other in homes if other.sentence is line.sentence and self.items.is_wanted(other))
+        return token.form != "break" and any(_differs(other, token) for other in alike)
+
     def _is_another_row(self, token: Token, wanted: list[Line], homes: list[Line]) -> bool:
-        if not wanted[0].named or any(line in homes for line in wanted):
+        if any(line in homes for line in wanted):
             return False
+        if not wanted[0].named:
+            return bool(homes) and all(self.items.is_wanted(line) and _differs(line, token) for line in homes)
         return any(line.row or (self.items.is_wanted(line) and _differs(line, token)) for line in homes)
 
     def _doubt_of_unread(self, token: Token, homes: list[Line], role: str) -> str | None:
@@ -62,6 +71,9 @@ class LineJudge:
             return "other_role"
         if any(line.row and line.quantity and self.items.is_wanted(line) for line in around):
             return "other_role"
+        spot = Spot.of(self.scan.sentence_at(token.span), token)
+        if token.measure == "bulk" and spot.before.kind is Kind.NUMBER and is_content(spot.after):
+            return "dimension"  # "Two 3 litre cleaners"
         bare_number = token.kind is Kind.NUMBER and not token.measure and token.form != "spelled"
         return "unlabelled" if bare_number and not token.strength and not any(line.row for line in around) else None
 

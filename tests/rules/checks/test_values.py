@@ -153,3 +153,15 @@ def test_a_chinese_value_must_share_words_with_its_quote():
 def test_verifying_adds_no_values():
     result = check("Please quote 300 bolts, delivered to Leeds.")
     assert (result.items, result.fields["destination"].status, result.route) == ([], "missing", "review")
+
+
+@pytest.mark.parametrize(
+    ("body", "product", "count"),
+    [
+        ("Can you price 3 septic tanks, 3,800 litre, and 9 risers?", "septic tanks", "3,800 litre"),
+        ("how much for two 3 litre ultrasonic cleaners", "ultrasonic cleaners", "3 litre"),
+        ("Für die Wagen 114 und 127 bitten wir um ein Angebot über:\n- 22 Sitzschalen", "Sitzschalen", "114"),
+    ],
+)
+def test_another_number_beside_the_count_is_not_verified(body, product, count):
+    assert check(body, {"product": product, "quantity": count}).items[0]["quantity"].status != "verified"
