@@ -17,7 +17,7 @@ from rules.text import has_digit
 
 _GROUPED = re.compile(r"[A-Z0-9]{1,4}(?: [A-Z0-9]{1,4}){3,8}(?![\w ]{2})")  # As parcel numbers are printed.
 _FLOWN = re.compile(r"\d{3}-\d{4} ?\d{4}\b")
-_YEAR = re.compile(r"20[2-3]\d(?:/\d\d)?")
+_YEAR = re.compile(r"(?:20|fy(?:20)?)[2-3]\d(?:/\d\d)?")
 _OTHER_IDENTIFIERS = frozenset({"po_number", "invoice_no", "rfq_number", "bl_number", "booking_number", "part_number"})
 _CODE_KINDS = (Kind.CODE, Kind.NUMBER, Kind.WORD, Kind.NOISE, Kind.DATE)
 _LONGEST_TAIL = 12  # Characters of a token that may lie beyond its code.
@@ -139,7 +139,9 @@ class _Codes:
 
     def _is_free(self, name: str | None, span: Span, *, plain: bool) -> bool:
         """Whether a code is not taken already, nor a year or a container's number."""
-        if span.start in self._seen or span.end in self._ends or (not plain and _YEAR.fullmatch(self._folded(span))):
+        if span.start in self._seen or span.end in self._ends:
+            return False
+        if _YEAR.fullmatch(code := self._folded(span)) and not (plain and code[0].isdigit()):
             return False
         boxed = name == OTHER and "container_no" in self._schema.fields
         return not (boxed and CONTAINER.match(self._sentence.source.part.text, span.start))

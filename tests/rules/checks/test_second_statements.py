@@ -75,3 +75,9 @@ def test_the_day_of_a_payment_or_of_leave_is_no_day_of_the_voyage():
     result = extract("B/L no: BSF2701884\n\nBalance is due on 2 April. I'm on leave from 15 March.", "Shipping advice")
 
     assert (result.fields["eta"].value, result.fields["etd"].value) == (None, None)
+
+
+def test_a_fiscal_year_is_no_number_of_a_request():
+    assert (
+        extract("Please quote 40 pcs of VX-40.", "Request for quote - FY28 meters").fields["rfq_number"].value is None
+    )
