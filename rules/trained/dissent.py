@@ -29,7 +29,7 @@ class _Limit(NamedTuple):
 # Set on mail that the tagger was not trained on, where holding more stopped finding more faults.
 _NO_VALUE = {"product": _Limit(0.45, 0.65), "quantity": _Limit(0.5, 0.9)}
 _OTHER_WORDS = {"product": _Limit(0.6, 0.5), "quantity": _Limit(0.4, 0.8)}
-_KEY, _SPARE = _Limit(0.65, 0.9), _Limit(0.1, 0.1)
+_KEY, _SPARE = _Limit(0.65, 0.9), _Limit(0.12, 0.3)
 _LEAST = min(min(limit) for limit in (*_OTHER_WORDS.values(), _KEY, _SPARE))
 
 _NAMES = ("product", "part_number")
