@@ -168,3 +168,8 @@ def test_a_second_count_is_read_or_held_whatever_its_unit_or_link(body):
 
 def test_a_feature_that_is_no_multiple_of_the_count_is_no_line():
     assert extract("Please quote 8 sprockets with 21 teeth, ref. SP-21.").route == "verified"
+
+
+@pytest.mark.parametrize("hedge", ["The quantity is not final yet.", "Quantities may still change."])
+def test_a_count_that_is_not_final_holds_the_mail(hedge):
+    assert extract(f"Please quote 200 pcs gate valve GV-50. {hedge}").route == "review"
