@@ -236,9 +236,17 @@ def _has_passed(sentence: Sentence, token: Token, *, due: bool) -> bool:
 
 def _is_payment_period(sentence: Sentence, token: Token) -> bool:
     """As in "We pay within 30 days of delivery"."""
+    if token.form != "relative":
+        return False
     cues = (hit for hit in sentence.cues if hit.start < token.start and sentence.clause_of(hit) == token.clause)
     last = max(cues, key=lambda hit: hit.start, default=None)
-    return token.form == "relative" and last is not None and "payment_terms" in last.tags
+    return last is not None and "payment_terms" in last.tags
+
+
+def _is_own_deadline(tokens: list[Token], own: Token) -> bool:
+    """In "Our bid goes in on 9 May, so I need yours by 5 May" the later date is the buyer's own."""
+    due = (token for index, token in enumerate(tokens) if token.kind is Kind.DATE and _is_due(tokens, index, index))
+    return any(day < later for token in due for day in token.days for later in own.days)
 
 
 def _fact(sentence: Sentence, index: int, name: str, strength: int) -> Fact:
@@ -248,6 +256,8 @@ def _fact(sentence: Sentence, index: int, name: str, strength: int) -> Fact:
         passed or _is_payment_period(sentence, token) or sentence.has_role(token.clause, "rival", "past")
     ):
         name = OTHER
+    if name == "respond_by" and strength < LABEL and not due and _is_own_deadline(sentence.tokens, token):
+        strength = HINT
     if not token.days and strength > HINT and sentence.source.part.format == "subject" and name not in AHEAD:
         strength = HINT  # "Week 48 grapes loaded" names the shipment.
     arrives_later = name == "eta" and token.days != (sentence.source.style.today,)
@@ -276,18 +286,6 @@ def _mark_delayed(sentence: Sentence, facts: list[Fact]) -> None:
             fact.old = True
 
 
-def _weaken_own_deadline(sentence: Sentence, facts: list[Fact]) -> None:
-    """In "Our bid goes in on 9 May, so I need yours by 5 May" the later date is the buyer's own."""
-    tokens = sentence.tokens
-    dated = (index for index, token in enumerate(tokens) if token.kind is Kind.DATE)
-    due = [day for index in dated if _is_due(tokens, index, index) for day in tokens[index].days]
-    for fact in facts:
-        index = sentence.index_at(fact.span.start)
-        loose = fact.name == "respond_by" and fact.strength < LABEL and not _is_due(tokens, index, index)
-        if loose and any(day < own for day in due for own in tokens[index].days):
-            fact.strength = HINT
-
-
 def find(sentence: Sentence, schema: Schema) -> list[Fact]:
     periods = _labelled_periods(sentence, schema)
     facts: list[Fact] = []
@@ -297,8 +295,6 @@ def find(sentence: Sentence, schema: Schema) -> list[Fact]:
             facts.append(_fact(sentence, index, *found))
     if len(facts) > 1:
         _mark_delayed(sentence, facts)
-    if facts:
-        _weaken_own_deadline(sentence, facts)
     return facts
 
 

@@ -118,6 +118,12 @@ def _follows_day(source: Source, start: int, stop: re.Match[str]) -> bool:
     return "week" in tags or meaning(tags, "months") is not None
 
 
+def _closes_date(text: str, start: int, stop: re.Match[str]) -> bool:
+    """The full stop in "15 May. 7 awnings", but not in "15 Nov. 2027"."""
+    has_day = _DAY_BEFORE.search(text, max(start, stop.start() - 4), stop.start())
+    return bool(has_day) and not _YEAR.match(text, stop.end())
+
+
 def _ends_sentence(source: Source, start: int, end: int, stop: re.Match[str]) -> bool:
     if stop[0][-1] != ".":
         return True
@@ -129,10 +135,7 @@ def _ends_sentence(source: Source, start: int, end: int, stop: re.Match[str]) ->
         unit = source.text[stop.start() - 2 : stop.start()].rstrip()[-1:].isdigit() and means_any(tags, "bulk")
         closing = unit or source.text.endswith(tuple(forms("no_initial")), start, stop.end() - 1)
         initial = len(word) == 1 and not word.isdigit() and not closing
-        dated = _DAY_BEFORE.search(source.text, max(start, stop.start() - 4), stop.start()) and not _YEAR.match(
-            source.text, stop.end()
-        )
-        month = following.isdigit() and meaning(tags, "months") and not dated
+        month = following.isdigit() and meaning(tags, "months") and not _closes_date(source.text, start, stop)
         if initial or month or word in forms("abbreviation"):
             return False
     return not _follows_day(source, start, stop)

@@ -125,31 +125,11 @@ def test_a_vendor_number_is_no_count():
         "Please quote these two:\n\nAudio codec TL-3104 - 2,000 pcs\nStereo jack SJ-3523 - qty TBC",
         "请报价：拖鞋2000双，牙具套装1500套。",
         "Our season opens on 15 May. 9 awnings are needed. Please also quote 4 worktops.",
-    ],
-)
-def test_a_second_line_is_read_or_holds_the_mail(body):
-    result = extract(body)
-
-    assert result.route == "review" or len(result.items) == 2
-
-
-@pytest.mark.parametrize(
-    "body",
-    [
+        # One of two things in a sentence must not be explained away.
         "What can you do on 24 solid tyres 7.00-12 and 24 press-on tyres 18x7x12?",
         "Let's get a price: 8,000 amber glass jars 120 ml and 8,000 aluminium lids.",
         "Gerne hätten wir eine Offerte für 120 Packungen Sauger SS-15 sowie 30 Schachteln Mundschutz MS-3.",
-    ],
-)
-def test_one_of_two_things_in_a_sentence_is_not_explained_away(body):
-    result = extract(body)
-
-    assert result.route == "review" or len(result.items) == 2
-
-
-@pytest.mark.parametrize(
-    "body",
-    [
+        # A second count, whatever its unit or link.
         "Please quote thread, item PA-20: 200 hanks / 600 hanks.",
         "Please quote stem seal, item PA-81: 12 boxes / 60 boxes.",
         "Was kosten Schlitzrinnen, Art. PA-70, bei 40 bzw. 200 Stück?",
@@ -160,7 +140,7 @@ def test_one_of_two_things_in_a_sentence_is_not_explained_away(body):
         "Please quote 150 panels (PA-53). 150 coin changers would be useful too.",
     ],
 )
-def test_a_second_count_is_read_or_held_whatever_its_unit_or_link(body):
+def test_a_second_line_is_read_or_holds_the_mail(body):
     result = extract(body)
 
     assert result.route == "review" or len(result.items) == 2
